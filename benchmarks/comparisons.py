@@ -19,8 +19,8 @@ import duelist
 from benchmarks import certainty
 from benchmarks.certainty import TARGETS
 from benchmarks.harness import best_seconds, table
-from duelist.evidence.ranking import ranking
 from duelist.evidence.tallies import Tallies
+from duelist.model.ranking import ranking
 from duelist.policies.registry import NAMES
 from duelist.simulation.entrants import entrants
 from duelist.simulation.settings import settings_for

@@ -11,7 +11,8 @@ from .api.solving import von_neumann as von_neumann
 from .api.solving import winners as winners
 from .api.sweep_folder import load_results as load_results
 from .errors import DuelistError as DuelistError
-from .evidence.verdict import Verdict as Verdict
+from .judges.finding import find_winner as find_winner
+from .judges.runner import JudgeError as JudgeError
 from .policies.doubler import doubler_with as doubler_with
 from .policies.savage.generic import generic_savage as generic_savage
 from .policies.ucb_ts.own_rule import challenge as challenge
@@ -24,10 +25,9 @@ from .study.duel import SKIP as SKIP
 from .study.duel import TIE as TIE
 from .study.duel import Duel as Duel
 from .study.duel import NothingToAsk as NothingToAsk
-from .study.finding import find_winner as find_winner
-from .study.runner import JudgeError as JudgeError
 from .study.study import Study as Study
 from .tournament.banks import Undecided as Undecided
 from .tournament.solution import Solution as Solution
+from .verdict.verdict import Verdict as Verdict
 
 __version__: str

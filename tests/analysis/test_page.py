@@ -6,10 +6,10 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
-from duelist.evidence.decide import decide
-from duelist.evidence.standard import Standard
+from duelist.evidence.thresholds import Thresholds
 from duelist.report.terminal import show_verdict
 from duelist.report.verdict_page import verdict_page
+from duelist.verdict.decide import decide
 from tests.analysis.logs import A_AND_B, random_counts, tallies_of
 
 NAMES = ["<script>", "=1+1", "$x^$", "[red]", '"><b style=x>\x1b[2J']
@@ -32,7 +32,7 @@ class Page(HTMLParser):
 
 
 def verdict_of(counts, options=None):
-    return decide(tallies_of(counts, options), Standard())
+    return decide(tallies_of(counts, options), Thresholds())
 
 
 def test_names_stay_text(capsys):

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from duelist.evidence.position import position_bias
+from duelist.model.position import position_bias
 from tests.analysis.logs import tallies_of
 
 

@@ -5,8 +5,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import log_expit
 
-from duelist.evidence import bradley_terry
-from duelist.evidence.ranking import ranking
+from duelist.model import bradley_terry
+from duelist.model.ranking import ranking
 from tests.analysis.logs import random_counts, tallies_of
 
 

@@ -7,8 +7,8 @@ import pytest
 from duelist.compiling import bind
 from duelist.evidence import betting
 from duelist.evidence.betting import bets_for
-from duelist.evidence.standard import Standard
 from duelist.evidence.tallies import split_share
+from duelist.evidence.thresholds import Thresholds
 from duelist.tournament.targets import Target
 
 log_wealth = bind(betting.log_wealth)
@@ -47,12 +47,12 @@ def test_ties_are_evidence_within_tolerance_and_none_without():
 
 @pytest.mark.parametrize("size", [2, 3, 4, 5, 8, 100])
 def test_the_bars_spend_no_more_than_the_error_allowed(size):
-    def spent(standard, size):
-        return np.exp(-np.array(standard.bars(size)))
+    def spent(thresholds, size):
+        return np.exp(-np.array(thresholds.bars(size)))
 
-    direct, full = spent(Standard(), size)
+    direct, full = spent(Thresholds(), size)
     fixed = (size - 1) * direct + (size - 1) * (size - 2) / 2 * full
-    changed = sum((n - 1) * spent(Standard(ever_listed=n), 2).max() for n in range(2, 3000))
+    changed = sum((n - 1) * spent(Thresholds(ever_listed=n), 2).max() for n in range(2, 3000))
     assert direct >= full
     assert fixed + changed <= 0.05
-    assert size * spent(Standard(Target.CONDORCET), size)[0] + changed <= 0.05
+    assert size * spent(Thresholds(Target.CONDORCET), size)[0] + changed <= 0.05

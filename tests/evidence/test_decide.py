@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from duelist import DuelistError, load_matrix, winners
-from duelist.evidence.decide import decide
-from duelist.evidence.ledger import Ledger
-from duelist.evidence.standard import Standard
 from duelist.evidence.tallies import Tallies
+from duelist.evidence.thresholds import Thresholds
+from duelist.proof.ledger import Ledger
 from duelist.tournament.targets import Target
+from duelist.verdict.decide import decide
 from tests.evidence.definitions import CERTIFIABLE, has_witness, wins_whatever_else_holds
 
 
@@ -44,7 +44,7 @@ def test_a_certificate_is_given_exactly_when_the_proven_edges_hold_a_witness(tar
             if kind in turns
         ]
         rows = [(*pair, *counts[kind]) for pair, kind in zip(pairs, kinds, strict=True)]
-        verdict = decide(tallies_of(size, rows), Standard(Target(target)))
+        verdict = decide(tallies_of(size, rows), Thresholds(Target(target)))
         readings = itertools.product(*ways)
         assert verdict.certified == any(
             has_witness(option, size, edges, target) for edges in readings for option in range(size)
@@ -64,7 +64,7 @@ def test_a_certificate_is_given_exactly_when_the_proven_edges_hold_a_witness(tar
 def test_plenty_of_data_certifies_a_true_winner_and_keeps_them_all_in_the_running(name, target):
     matrix = load_matrix(name)
     truth = {matrix.options.index(option) for option in winners(matrix, target)}
-    verdict = decide(expected_tallies(matrix.chances, 10**9), Standard(Target(target), tolerance=0.0))
+    verdict = decide(expected_tallies(matrix.chances, 10**9), Thresholds(Target(target), tolerance=0.0))
     assert verdict.certified
     assert verdict.winner in truth
     assert (verdict.remaining, verdict.next_pairs) == (0, ())
@@ -75,16 +75,16 @@ def test_plenty_of_data_certifies_a_true_winner_and_keeps_them_all_in_the_runnin
 def test_the_best_guess_follows_the_target():
     tallies = expected_tallies(load_matrix("hudry").chances, 12)
     guesses = {
-        target: decide(tallies, Standard(Target(target), 0.0, 0.9999)) for target in ("copeland", "banks")
+        target: decide(tallies, Thresholds(Target(target), 0.0, 0.9999)) for target in ("copeland", "banks")
     }
     assert not any(verdict.certified for verdict in guesses.values())
     assert guesses["banks"].winner in (1, 2, 3)
-    assert decide(expected_tallies(load_matrix("hudry").chances, 100), Standard()).winner == 0
+    assert decide(expected_tallies(load_matrix("hudry").chances, 100), Thresholds()).winner == 0
 
 
 def test_a_condorcet_winner_is_declared_impossible_with_the_cycle():
     rows = [(0, 1, 80, 0, 20), (1, 2, 80, 0, 20), (2, 0, 80, 0, 20), (0, 3, 80, 0, 20)]
-    verdict = decide(tallies_of(4, rows), Standard(Target.CONDORCET))
+    verdict = decide(tallies_of(4, rows), Thresholds(Target.CONDORCET))
     assert verdict.impossible
     assert not verdict.certified
     assert verdict.remaining is None
@@ -94,46 +94,46 @@ def test_a_condorcet_winner_is_declared_impossible_with_the_cycle():
 @pytest.mark.parametrize("target", CERTIFIABLE)
 def test_a_narrow_loss_counted_as_a_win_is_owned_up_to_and_rules_no_true_winner_out(target):
     rows = [(0, 1, 5300, 0, 4700), (1, 2, 5300, 0, 4700), (2, 0, 5300, 0, 4700)]
-    verdict = decide(tallies_of(3, rows), Standard(Target(target)))
+    verdict = decide(tallies_of(3, rows), Thresholds(Target(target)))
     assert verdict.certified
     assert target == "condorcet" or set(verdict.contenders) == {0, 1, 2}
     assert "4,700–5,300, but by less than the tolerance" in str(verdict)
-    assert "less than the tolerance" not in str(decide(tallies_of(3, rows), Standard(Target(target), 0.0)))
+    assert "less than the tolerance" not in str(decide(tallies_of(3, rows), Thresholds(Target(target), 0.0)))
 
 
 @pytest.mark.parametrize("size", [2, 3, 4, 6, 8, 50])
 @pytest.mark.parametrize("target", CERTIFIABLE)
 def test_the_bars_keep_the_union_bound_within_the_error_allowed(size, target):
-    direct, full = np.exp(Standard(Target(target)).bars(size))
+    direct, full = np.exp(Thresholds(Target(target)).bars(size))
     wrong = size if target == "condorcet" else size - 1
     others = 0 if target == "condorcet" else (size - 1) * (size - 2) / 2
-    changed = sum((n - 1) / np.exp(Standard(ever_listed=n).bars(size)[0]) for n in range(2, 1000))
+    changed = sum((n - 1) / np.exp(Thresholds(ever_listed=n).bars(size)[0]) for n in range(2, 1000))
     assert direct <= full
     assert wrong / direct + others / full + changed <= 0.05
 
 
 def test_a_cycle_that_noise_explains_is_not_significant():
     rows = [(0, 1, 80, 0, 20), (1, 2, 80, 0, 20), (2, 0, 11, 0, 9)]
-    verdict = decide(tallies_of(3, rows), Standard(Target.CONDORCET))
+    verdict = decide(tallies_of(3, rows), Thresholds(Target.CONDORCET))
     assert (verdict.cycles, verdict.impossible, verdict.winner) == ((), False, 0)
     assert verdict.next_pairs == ((0, 2),)
 
 
 def test_a_model_never_stands_in_for_a_pair_that_was_not_played():
     chain = [(0, 1, 999, 0, 0), (1, 2, 999, 0, 0)]
-    verdict = decide(tallies_of(3, chain), Standard(Target.CONDORCET))
+    verdict = decide(tallies_of(3, chain), Thresholds(Target.CONDORCET))
     assert (verdict.winner, verdict.certified, verdict.next_pairs) == (0, False, ((0, 2),))
     assert verdict.remaining == verdict.next_pair_comparisons[0] > 0
 
 
 def test_no_data_gives_a_plan_and_no_certainty():
-    verdict = decide(tallies_of(4, []), Standard())
+    verdict = decide(tallies_of(4, []), Thresholds())
     assert (verdict.certified, len(verdict.contenders), len(verdict.next_pairs)) == (False, 4, 3)
 
 
 def test_the_ledger_agrees_with_a_verdict_after_every_answer_and_retraction():
     rng, chances = np.random.default_rng(1), load_matrix("cyclic5:seed=2").chances
-    ledger, rows, seen = Ledger(5, Standard(tolerance=0.25)), [], set()
+    ledger, rows, seen = Ledger(5, Thresholds(tolerance=0.25)), [], set()
     for step in range(900):
         if step > 450:
             a, b, wins, _, _ = rows.pop(rng.integers(len(rows)))
@@ -145,10 +145,10 @@ def test_the_ledger_agrees_with_a_verdict_after_every_answer_and_retraction():
             ledger.add(a, b, wins)
         certified = ledger.certified() is not None
         seen.add((step > 450, certified))
-        assert certified == decide(tallies_of(5, rows), Standard(tolerance=0.25)).certified
+        assert certified == decide(tallies_of(5, rows), Thresholds(tolerance=0.25)).certified
     assert len(seen) == 4
 
 
 def test_borda_is_refused_with_the_targets_that_work():
     with pytest.raises(DuelistError, match="copeland, top-cycle"):
-        decide(tallies_of(2, []), Standard(Target.BORDA))
+        decide(tallies_of(2, []), Thresholds(Target.BORDA))

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from duelist import DuelistError, load_matrix, simulate
-from duelist.evidence.decide import decide
-from duelist.evidence.standard import Standard
 from duelist.evidence.tallies import Tallies
+from duelist.evidence.thresholds import Thresholds
 from duelist.simulation import playing
-from duelist.simulation.readings import tolerated
+from duelist.simulation.tolerated_winners import tolerated
 from duelist.tournament.solutions import winner_set
 from duelist.tournament.targets import Target
+from duelist.verdict.decide import decide
 from tests.simulation.support import Fixed, Ladder, assert_same_runs
 
 identify = partial(simulate, goal="identify")
@@ -29,7 +29,7 @@ def test_a_run_stops_where_a_verdict_would_first_certify():
         winners, losers = np.array(duels[:count]).T
         ones, zeros = np.ones(count), np.zeros(count)
         return decide(
-            Tallies((0, 1, 2), winners, losers, ones, zeros, zeros, count), result.settings.standard
+            Tallies((0, 1, 2), winners, losers, ones, zeros, zeros, count), result.settings.thresholds
         )
 
     chances = [[0.5, 0.3, 0.6], [0.7, 0.5, 0.8], [0.4, 0.2, 0.5]]
@@ -97,4 +97,4 @@ def test_tolerated_options_win_under_some_reading(target):
             for pair, sign in zip(free, signs, strict=True):
                 gaps[pair] = sign
             winners.update(winner_set(0.5 + gaps - gaps.T, target))
-        assert tolerated(chances, Standard(target), range(size)) == sorted(winners)
+        assert tolerated(chances, Thresholds(target), range(size)) == sorted(winners)

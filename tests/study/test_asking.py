@@ -157,7 +157,7 @@ def test_earlier_results_keep_the_higher_bar_of_a_study_that_added_an_option():
     study = Study(NAMES, seed=0)
     play_out(study, ladder(NAMES))
     study.add("oak")
-    assert Study(study.options, earlier=study.verdict()).verdict().standard.ever_listed == 5
+    assert Study(study.options, earlier=study.verdict()).verdict().thresholds.ever_listed == 5
 
 
 def test_earlier_results_may_be_about_some_other_options():
@@ -165,8 +165,8 @@ def test_earlier_results_may_be_about_some_other_options():
     study = Study(["oak", "ash", "birch"], earlier=earlier, seed=0)
     assert set(points(study)) == {("ash", "birch"), ("birch", "ash")}
     verdict = play_out(study, ladder(["oak", *NAMES]))
-    assert (verdict.winner, verdict.standard.ever_listed) == ("oak", 5)
-    assert Study(verdict.options, earlier=verdict).verdict().standard.ever_listed == 5
+    assert (verdict.winner, verdict.thresholds.ever_listed) == ("oak", 5)
+    assert Study(verdict.options, earlier=verdict).verdict().thresholds.ever_listed == 5
     with pytest.raises(DuelistError, match="other options"):
         Study(4, earlier=earlier)
 

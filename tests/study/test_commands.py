@@ -18,7 +18,7 @@ import pytest
 import duelist
 from duelist import DuelistError, Study
 from duelist.cli.app import main
-from duelist.study.command import CommandJudge
+from duelist.judges.command import CommandJudge
 from tests.study.judging import points
 
 DUELIST = [sys.executable, "-m", "duelist"]

@@ -11,9 +11,9 @@ from collections import Counter
 import pytest
 
 from duelist import SKIP, TIE, DuelistError, Study, find_winner
+from duelist.judges.runner import JudgeError
 from duelist.study import asking, runner
 from duelist.study.duel import FIRST
-from duelist.study.runner import JudgeError
 from tests.study.judging import NAMES, ladder
 
 

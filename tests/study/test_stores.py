@@ -144,7 +144,7 @@ def test_options_come_and_go(storage):
     study.retire("ash")
     verdict = play_out(reopened(study, storage), judge)
     assert (verdict.winner, verdict.options) == ("birch", ("birch", "cedar", "elm"))
-    assert verdict.standard.ever_listed == 5
+    assert verdict.thresholds.ever_listed == 5
     study.add("oak")
     study.add("ash")
     assert oaks_wins and oaks_wins.items() <= points(study).items()

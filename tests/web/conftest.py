@@ -11,7 +11,7 @@ from PIL import Image
 from duelist.api.studying import study_of
 from duelist.formats.options import read_cases, read_options
 from duelist.web import server
-from duelist.web.exhibits import Exhibits, files_among
+from duelist.web.contents import Contents, files_among
 from duelist.web.site import Site
 
 
@@ -45,7 +45,7 @@ def serve(tmp_path):
         def start(options, storage=tmp_path / "votes.study", cases=None, allow_repeats=False, **settings):
             listed, read = read_options(options), cases and read_cases(cases)
             study = stack.enter_context(study_of(listed, storage, cases=read, seed=0, **settings))
-            site = Site(study, Exhibits(listed, files_among(read, cases)), allow_repeats)
+            site = Site(study, Contents(listed, files_among(read, cases)), allow_repeats)
             listener, http = stack.enter_context(server.listen("127.0.0.1", 0)), server.http_server(site)
             thread = threading.Thread(target=http.run, args=([listener],))
             thread.start()

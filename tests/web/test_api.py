@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from duelist import Study
-from duelist.web.booth import PENDING_PER_CROWD, PENDING_PER_PERSON
+from duelist.web.voting_rules import PENDING_PER_CROWD, PENDING_PER_PERSON
 from tests.web.judging import ask, earlier_letter, put, refusal
 
 

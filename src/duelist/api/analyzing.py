@@ -6,11 +6,11 @@ from typing import Any, overload
 
 from duelist.checks import given
 from duelist.errors import DuelistError
-from duelist.evidence.decide import decide
-from duelist.evidence.standard import Standard
-from duelist.evidence.verdict import Verdict
+from duelist.evidence.thresholds import Thresholds
 from duelist.study.storage import is_study
 from duelist.tournament.targets import Target
+from duelist.verdict.decide import decide
+from duelist.verdict.verdict import Verdict
 
 
 @overload
@@ -47,21 +47,21 @@ def analyze(
     """
     named = None if target is None else Target.named(target)
     settings = given(target=named, tolerance=tolerance, confidence=confidence)
-    standard = Standard(**settings)
-    standard.require_certifiable()
+    thresholds = Thresholds(**settings)
+    thresholds.require_certifiable()
     layout = given(by=by, **layout)
 
     if (own := _verdict_of_study(source)) is not None:
         if layout:
             flag = next(iter(layout)).replace("_", "-")
             raise DuelistError(f"a study has no columns to name: leave out --{flag}, or analyze its export")
-        standard = replace(own.standard, **settings)
-        return own if standard == own.standard else decide(own.tallies, standard, own.notes)
+        thresholds = replace(own.thresholds, **settings)
+        return own if thresholds == own.thresholds else decide(own.tallies, thresholds, own.notes)
 
     from duelist.formats.logs import read_log
 
     logs = read_log(source, **layout)
-    verdicts = {str(group): decide(log.tallies, standard, log.notes) for group, log in logs.items()}
+    verdicts = {str(group): decide(log.tallies, thresholds, log.notes) for group, log in logs.items()}
     return verdicts if by is not None else verdicts.popitem()[1]
 
 

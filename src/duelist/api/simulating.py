@@ -9,7 +9,7 @@ from typing import Any
 
 from duelist.api.matrices import load_matrix
 from duelist.errors import DuelistError, unknown_name
-from duelist.evidence.standard import Standard
+from duelist.evidence.thresholds import Thresholds
 from duelist.paths import expanded
 from duelist.simulation.entrants import entrants
 from duelist.simulation.result import Result
@@ -33,8 +33,8 @@ def simulate(
     executor: Executor | None = None,
     goal: str = "regret",
     pair_regret: str = "average",
-    tolerance: float = Standard.tolerance,
-    confidence: float = Standard.confidence,
+    tolerance: float = Thresholds.tolerance,
+    confidence: float = Thresholds.confidence,
     rounds: Iterable[int] | None = None,
     shuffle: bool = True,
     out: str | PathLike[str] | None = None,

@@ -18,7 +18,7 @@ COLUMNS = ("id", "first", "second", "outcome", "share", "case", "judge", "time",
 _OUTCOMES: dict[float | None, str] = {1.0: "first", 0.0: "second", 0.5: "tie"}
 
 
-class Listing(dict[Name, Option]):
+class OptionsByName(dict[Name, Option]):
     """Options by name."""
 
     def __missing__(self, name: Name) -> Option:

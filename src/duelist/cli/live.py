@@ -12,9 +12,9 @@ from rich.live import Live
 from rich.text import Text
 
 from duelist.errors import DuelistError
-from duelist.evidence.wording import counted, listing, printable
 from duelist.study.reports import Progress
 from duelist.study.study import Study
+from duelist.wording import counted, listing, printable
 
 _SECONDS_BETWEEN_LOG_LINES = 10.0
 
@@ -27,7 +27,7 @@ def spending(progress: Progress, budget: int | None = None) -> str:
     return ", ".join(parts + [f"{count:,} {word}" for word, count in others.items() if count])
 
 
-def standing(study: Study) -> list[str]:
+def status_lines(study: Study) -> list[str]:
     verdict = study.verdict()
     remaining = (
         "unknown" if verdict.remaining is None else f"about {counted(verdict.remaining, 'comparison')}"
@@ -52,7 +52,7 @@ def live_display(study: Study) -> Iterator[None]:
         with suppress(DuelistError):  # The runner meets the same error, and reports it.
             while not done.wait(max(pause, 10 * spent)):
                 began = time.thread_time()
-                lines = standing(study)
+                lines = status_lines(study)
                 spent = time.thread_time() - began
                 if console.is_terminal:
                     live.update(Text("\n".join(lines), no_wrap=True, overflow="ellipsis"))

@@ -8,7 +8,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from duelist.api.studying import Listing, question_of
+from duelist.api.studying import OptionsByName, question_of
 from duelist.cli.live import spending
 from duelist.report.terminal import plain
 from duelist.study.duel import FIRST, SECOND, SKIP, TIE, NothingToAsk
@@ -19,7 +19,7 @@ _ANSWERS = {"1": FIRST, "\x1b[d": FIRST, "2": SECOND, "\x1b[c": SECOND, "t": TIE
 _KEYS = "1 or ← left    2 or → right    t tie    s skip    u undo    q quit"
 
 
-def judge_at_terminal(study: Study, options: Listing, judge: str) -> None:
+def judge_at_terminal(study: Study, options: OptionsByName, judge: str) -> None:
     """Ask until the study is finished or the person quits. The standing is not shown, lest it sway them."""
     console = Console(stderr=True, highlight=False)
     question = question_of(study)
@@ -55,7 +55,7 @@ def _next_key(can_undo: bool) -> str:
             raise EOFError
 
 
-def _show(console: Console, study: Study, options: Listing, duel: Entry, question: str) -> None:
+def _show(console: Console, study: Study, options: OptionsByName, duel: Entry, question: str) -> None:
     sides = Table.grid(expand=True)
     sides.add_column(ratio=1)
     sides.add_column(ratio=1)

@@ -18,7 +18,7 @@ CODES = {
     Target.BANKS: BANKS,
 }
 
-# The bar that an edge has cleared, or must: see `Standard.bars`.
+# The bar that an edge has cleared, or must: see `Thresholds.bars`.
 UNPROVEN, DIRECT, FULL = range(3)
 
 

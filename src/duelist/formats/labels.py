@@ -9,7 +9,7 @@ from duelist.arrays import Name
 from duelist.errors import DuelistError
 from duelist.formats.cells import is_number, number
 from duelist.formats.strips import JOINT, Strip
-from duelist.formats.tables import HEAD_ROWS, Listing, Table
+from duelist.formats.tables import HEAD_ROWS, OptionsByName, Table
 from duelist.formats.text import SPACES
 
 MAX_SIDE = 5_000
@@ -58,7 +58,7 @@ def frame_block(frame: Any) -> Block:
 
 
 def table_block(table: Table) -> Block:
-    if isinstance(table, Listing) and not table.head[0].number:
+    if isinstance(table, OptionsByName) and not table.head[0].number:
         raise table.error(
             "an object's keys could be either rows or columns; give the matrix as a list of rows"
         )

@@ -9,7 +9,6 @@ import numpy as np
 from duelist.arrays import Floats, Name
 from duelist.errors import DuelistError, unknown_name
 from duelist.evidence.tallies import Tallies
-from duelist.evidence.wording import counted
 from duelist.formats.ballots import read_ballots
 from duelist.formats.cells import column_key, is_number
 from duelist.formats.database import connect
@@ -23,6 +22,7 @@ from duelist.formats.tables import Table
 from duelist.formats.tallying import tally
 from duelist.formats.totals import Log, collect
 from duelist.formats.winner_column import Vocabulary
+from duelist.wording import counted
 
 __all__ = ["Log", "read_log"]
 

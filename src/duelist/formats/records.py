@@ -10,7 +10,7 @@ from typing import Any
 
 from duelist.errors import DuelistError
 from duelist.formats.database import Database, connect, file_arguments, identifier, text_columns
-from duelist.formats.tables import Listing, Row, Table
+from duelist.formats.tables import OptionsByName, Row, Table
 from duelist.formats.text import read_lines
 
 _ODD_TYPES = ("period", "interval", "complex", "Sparse")
@@ -142,7 +142,7 @@ def json_table(name: str, scratch: Callable[[], Path], path: Path, opening: byte
     if re.match(rb"\s*\[\s*\{", opening) or (opening.lstrip()[:1] == b"{" and _is_json_lines(path, name)):
         return JsonRecords(name, scratch, path)
     values = list(read_json(path, name))
-    return Listing(name, scratch, *value_rows(values[0] if len(values) == 1 else values))
+    return OptionsByName(name, scratch, *value_rows(values[0] if len(values) == 1 else values))
 
 
 def value_rows(value: Any) -> tuple[list[list[object]], int]:

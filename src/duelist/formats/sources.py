@@ -14,7 +14,7 @@ from typing import IO, Any
 
 from duelist.errors import DuelistError
 from duelist.formats.records import Frame, Records, json_table, value_rows
-from duelist.formats.tables import Listing, Table
+from duelist.formats.tables import OptionsByName, Table
 from duelist.formats.text import SPACES, TextTable
 from duelist.formats.workbooks import Workbook
 from duelist.paths import expanded
@@ -84,7 +84,7 @@ class Source:
             case "frame":
                 return Frame(self.name, self.scratch, self.given)
             case "values":
-                return Listing(self.name, self.scratch, *value_rows(self.given))
+                return OptionsByName(self.name, self.scratch, *value_rows(self.given))
         raise DuelistError(f"{self.name}: this kind of file ({self.kind}) is not read here; use CSV or .xlsx")
 
     def _local_file(self) -> Path:

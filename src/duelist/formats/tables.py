@@ -119,7 +119,7 @@ class Table(ABC):
         return self.error(f"it has {found} cell{'s' * (found != 1)} where {expected} belong; {mend}", row)
 
 
-class Listing(Table):
+class OptionsByName(Table):
     """Rows that are already in memory."""
 
     def __init__(

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from duelist.evidence.tallies import MAX_OPTIONS, Tallies
-from duelist.evidence.wording import counted, listing
 from duelist.formats.cells import folded
 from duelist.formats.database import Database
 from duelist.formats.layouts import Layout
 from duelist.formats.outcomes import SPLIT_SHARE
 from duelist.formats.tables import Table
 from duelist.formats.tallying import check_option_count
+from duelist.wording import counted, listing
 
 MAX_GROUPS = 1_000
 NO_GROUP = "(blank)"

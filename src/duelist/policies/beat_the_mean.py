@@ -44,14 +44,14 @@ def start(
 ) -> BeatTheMean:
     size = setup.size
     if delta is None:
-        delta = 1 - setup.standard.confidence if pac else 1 / (2 * setup.known_horizon() * size)
+        delta = 1 - setup.thresholds.confidence if pac else 1 / (2 * setup.known_horizon() * size)
     require(1 <= gamma <= 1000, "gamma", gamma, "from 1 to 1000")
     require(scale > 0, "scale", scale, "positive")
     require(0 < delta < 1, "delta", delta, "between 0 and 1")
     require(pac or epsilon is None, "epsilon", epsilon, "given with pac=true")
     enough, surprise = math.inf, -math.log(delta)
     if pac:
-        epsilon = setup.standard.tolerance if epsilon is None else epsilon
+        epsilon = setup.thresholds.tolerance if epsilon is None else epsilon
         require(epsilon > 0, "epsilon", epsilon, "positive")
         surprise += 3 * math.log(size)
         enough = pac_duels(2 * scale * gamma**3 / epsilon, surprise)

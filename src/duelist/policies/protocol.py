@@ -17,7 +17,7 @@ from enum import StrEnum
 from typing import Any
 
 from duelist.errors import DuelistError, unknown_name
-from duelist.evidence.standard import Standard
+from duelist.evidence.thresholds import Thresholds
 
 
 class Goal(StrEnum):
@@ -38,7 +38,7 @@ class Setup:
 
     size: int
     horizon: int | None = None
-    standard: Standard = field(default_factory=Standard)
+    thresholds: Thresholds = field(default_factory=Thresholds)
     goal: Goal = Goal.REGRET
 
     def known_horizon(self) -> int:

@@ -14,8 +14,8 @@ from duelist.arrays import Floats, Ints, Scalars, scalars
 from duelist.chance import Rng
 from duelist.compiling import compiled, inlined
 from duelist.evidence.counts import add, add_all, new_counts, record
-from duelist.evidence.planner import DUELS, FULL_FIT, REGRET, Planner, appraise, new_planner, replan
 from duelist.evidence.tallies import Tallies
+from duelist.planning.planner import DUELS, FULL_FIT, REGRET, Planner, appraise, new_planner, replan
 from duelist.policies.protocol import Goal, Policy, Setup
 
 # A plan takes K² steps. It is remade when the duels have grown by a part, or when it has become dearer than
@@ -41,7 +41,9 @@ class Pursuit(NamedTuple):
 
 def start(setup: Setup, rng: Rng) -> Pursuit:
     size, pairs = setup.size, setup.size * (setup.size - 1) // 2
-    planner = new_planner(new_counts(size), setup.standard, DUELS if setup.goal is Goal.IDENTIFY else REGRET)
+    planner = new_planner(
+        new_counts(size), setup.thresholds, DUELS if setup.goal is Goal.IDENTIFY else REGRET
+    )
     pending, row_of = np.zeros((2, size, size), np.int64)
     cost, strength = np.zeros((2, pairs))
     now = scalars(cost=0.0, answers=0, least_answers=0, most_answers=0.0, fitting_steps=_REFITTING_STEPS)

@@ -6,14 +6,14 @@ import numpy as np
 
 from duelist.arrays import Floats, Ints
 from duelist.evidence.records import Records
-from duelist.evidence.wording import record
+from duelist.wording import score_line
 
 _SHADE_EDGES = (0.02, 0.08, 0.16, 0.28)
 _OVERVIEW_OPTIONS = 400
 _OVERVIEW_CELLS = 20_000
 
 
-class Cell(NamedTuple):
+class Square(NamedTuple):
     shade: int
     percent: int
     record: str
@@ -25,13 +25,15 @@ class Overview(NamedTuple):
     """For each shade, an SVG path with a unit stroke through each of its cells."""
 
 
-def cells(records: Records, options: list[int]) -> list[list[Cell | None]]:
+def cells(records: Records, options: list[int]) -> list[list[Square | None]]:
     """None for a pair never compared."""
     tables = records.among(options)
     shades = _shades(tables).tolist()
     return [
         [
-            Cell(shade, round(100 * (wins + ties / 2) / (wins + ties + losses)), record(wins, ties, losses))
+            Square(
+                shade, round(100 * (wins + ties / 2) / (wins + ties + losses)), score_line(wins, ties, losses)
+            )
             if wins + ties + losses
             else None
             for shade, (wins, ties, losses) in zip(row_shades, row, strict=True)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from duelist.evidence import wording
+from duelist import wording
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -11,10 +11,10 @@ from matplotlib.ticker import PercentFormatter
 from numpy.typing import NDArray
 
 from duelist.arrays import Flags
-from duelist.evidence.wording import printable
 from duelist.policies.protocol import Goal
 from duelist.simulation.result import Result
 from duelist.simulation.statistics import standard_error
+from duelist.wording import printable
 
 # Ten colours, seven markers and three dashes repeat together only after 210 curves.
 _COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #222222 #e69f00 #56b4e9 #7b3fb5 #8c564b #8a9a1b".split()  # noqa: SIM905

@@ -6,9 +6,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from duelist.evidence.wording import counted, listing, percent, printable
 from duelist.policies.protocol import Goal
 from duelist.simulation.result import Result
+from duelist.wording import counted, listing, percent, printable
 
 
 class ResultTable(NamedTuple):

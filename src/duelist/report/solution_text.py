@@ -7,8 +7,8 @@ from rich.table import Table
 from rich.text import Text
 
 from duelist.arrays import Name
-from duelist.evidence.wording import printable
 from duelist.tournament.solution import Solution, Witness
+from duelist.wording import printable
 
 _MOST_LISTED = 60
 

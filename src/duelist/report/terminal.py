@@ -14,9 +14,9 @@ import typer
 from rich.cells import cell_len
 
 from duelist.arrays import Name
-from duelist.evidence.verdict import Verdict
-from duelist.evidence.wording import printable
 from duelist.report.verdict_tables import Section, rankings, sections
+from duelist.verdict.verdict import Verdict
+from duelist.wording import printable
 
 if TYPE_CHECKING:
     from rich.text import Text

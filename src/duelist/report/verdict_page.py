@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from duelist.evidence import summary
-from duelist.evidence.verdict import Verdict
 from duelist.report import heat_map, win_graph
 from duelist.report.html import render
 from duelist.report.verdict_tables import rankings, sections
+from duelist.verdict import summary
+from duelist.verdict.verdict import Verdict
 
 _HEAT_MAP_OPTIONS = 20
 _DETAIL_ROWS = 200

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from duelist.arrays import Name
-from duelist.evidence.ranking import Standing
-from duelist.evidence.verdict import Verdict
-from duelist.evidence.wording import amount, circle, listing, percent, printable, record
+from duelist.model.ranking import RankedOption
+from duelist.verdict.verdict import Verdict
+from duelist.wording import amount, cycle_text, listing, percent, printable, score_line
 
 RANKING_HEADER = ("Rank", "Option", "Strength", "Interval", "Comparisons", "Leads–level–trails")
 
@@ -31,7 +31,7 @@ def sections(verdict: Verdict, most: int) -> list[Section]:
     ]
 
 
-def rankings(verdict: Verdict, most: int) -> list[tuple[Section, tuple[Standing, ...]]]:
+def rankings(verdict: Verdict, most: int) -> list[tuple[Section, tuple[RankedOption, ...]]]:
     """A table for each of the first groups, with the standings in its rows: about `most` rows in all."""
     groups = verdict.ranking[: max(most // 25, 4)]
     tables = []
@@ -40,12 +40,12 @@ def rankings(verdict: Verdict, most: int) -> list[tuple[Section, tuple[Standing,
         most -= len(shown)
         title = "Ranking" if len(groups) == 1 else f"Ranking of group {number} of {len(verdict.ranking):,}"
         caption = f"Bradley–Terry strengths with {percent(verdict.confidence)} intervals: a model, not proof."
-        rows = [_standing(row) for row in shown]
+        rows = [_ranking_row(row) for row in shown]
         tables.append((Section(title, caption, RANKING_HEADER, rows, len(group) - len(shown)), shown))
     return tables
 
 
-def _standing(row: Standing) -> tuple[str, ...]:
+def _ranking_row(row: RankedOption) -> tuple[str, ...]:
     return (
         str(row.rank),
         printable(row.option),
@@ -68,7 +68,7 @@ def _witness(verdict: Verdict) -> Section:
         (
             printable(edge.winner),
             printable(edge.loser),
-            record(edge.wins, edge.ties, edge.losses),
+            score_line(edge.wins, edge.ties, edge.losses),
             "yes" if edge.proven else "not yet",
         )
         for edge in edges
@@ -88,7 +88,7 @@ def _next_pairs(verdict: Verdict) -> Section:
 def _cycles(verdict: Verdict) -> Section:
     kinds = {"significant": verdict.cycles, "could be noise": verdict.noise_cycles}
     rows: list[tuple[str, ...]] = [
-        (kind, circle(cycle)) for kind, cycles in kinds.items() for cycle in cycles
+        (kind, cycle_text(cycle)) for kind, cycles in kinds.items() for cycle in cycles
     ]
     return Section("Cycles", "Each option leads the next. These are examples.", ("Evidence", "Cycle"), rows)
 

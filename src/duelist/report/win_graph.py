@@ -5,8 +5,8 @@ from math import cos, dist, pi, sin
 from typing import NamedTuple
 
 from duelist.arrays import Name
-from duelist.evidence.verdict import Verdict
-from duelist.evidence.wording import printable, record
+from duelist.verdict.verdict import Verdict
+from duelist.wording import printable, score_line
 
 RADIUS = 150
 NODE_RADIUS = 14
@@ -48,7 +48,7 @@ def graph(verdict: Verdict, order: list[Name]) -> tuple[list[Node], list[Arrow]]
     for source, sink in permutations(range(len(shown)), 2):
         pair, (wins, ties, losses) = (shown[source], shown[sink]), tables[:, source, sink].tolist()
         start, end = nodes[source], nodes[sink]
-        title = f"{start.name} against {end.name}: {record(wins, ties, losses)}"
+        title = f"{start.name} against {end.name}: {score_line(wins, ties, losses)}"
         if pair in proven:
             arrows.append(Arrow("witness" if proven[pair] else "unproven", _path(start, end), title))
         if pair in in_cycle:

@@ -45,7 +45,7 @@ def class_policy(make: Callable[..., Any]) -> Policy:
         ) from None
 
     def start(setup: Setup, rng: Rng, **values: Any) -> Any:
-        known = {"rng": generator(rng), "horizon": setup.horizon, "target": setup.standard.target}
+        known = {"rng": generator(rng), "horizon": setup.horizon, "target": setup.thresholds.target}
         return make(setup.size, **{name: known[name] for name in given}, **values)
 
     start.__signature__ = inspect.signature(make)  # type: ignore[attr-defined]  # Holds the defaults.

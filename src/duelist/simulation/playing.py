@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from duelist.arrays import Floats, Ints, Words
 from duelist.chance import stream
 from duelist.errors import DuelistError
-from duelist.evidence.ledger import Ledger
 from duelist.policies.protocol import Goal, Setup
 from duelist.policies.registry import Configured
+from duelist.proof.ledger import Ledger
 from duelist.simulation.entrants import Entrant
 from duelist.simulation.loop import Arena, loop_for, new_run
 from duelist.simulation.settings import Settings
@@ -34,7 +34,7 @@ _interrupted: set[UUID] = set()
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
+class Experiment:
     """One policy on one matrix."""
 
     chances: Floats
@@ -42,11 +42,11 @@ class Cell:
     entrant: Entrant
     settings: Settings
     sweep: UUID
-    """Tells a worker which cells belong together."""
+    """Tells a worker which experiments belong together."""
 
 
 @dataclass(eq=False)
-class Watch:
+class BatchStatus:
     """Shared with a batch that runs in a thread. In another process it is a copy, and does nothing."""
 
     stopped: bool = False
@@ -55,51 +55,51 @@ class Watch:
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    cell: Cell
+    experiment: Experiment
     numbers: range
-    watch: Watch = field(default_factory=Watch)
+    status: BatchStatus = field(default_factory=BatchStatus)
 
 
 def play(batch: Batch) -> Measures:
     """The batch's first runs: at least one, and as many more as start within `BATCH_SECONDS`."""
-    if batch.cell.sweep in _interrupted:
+    if batch.experiment.sweep in _interrupted:
         raise CancelledError
     try:
-        with batch.cell.entrant.blamed():
+        with batch.experiment.entrant.blamed():
             rows = _rows(batch)
     except KeyboardInterrupt:
-        _interrupted.add(batch.cell.sweep)
+        _interrupted.add(batch.experiment.sweep)
         raise
     return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
 
 def _rows(batch: Batch) -> list[dict[str, Any]]:
     deadline = time.monotonic() + BATCH_SECONDS
-    measure = _Game.identify if batch.cell.settings.goal is Goal.IDENTIFY else _Game.regret
+    measure = _Game.identify if batch.experiment.settings.goal is Goal.IDENTIFY else _Game.regret
     rows = []
     # A loop over the games would keep one's state alive while the next one's is made.
     for row in map(measure, _games(batch)):
         rows.append(row)
-        batch.watch.runs_played = len(rows)
+        batch.status.runs_played = len(rows)
         if time.monotonic() > deadline:
             break
     return rows
 
 
-def rehearse(cell: Cell, compiling: bool) -> None:
+def rehearse(experiment: Experiment, compiling: bool) -> None:
     """Start a run, so that a policy that cannot run says so before any work is done."""
-    with cell.entrant.blamed():
-        game = next(_games(Batch(cell, range(1))))
+    with experiment.entrant.blamed():
+        game = next(_games(Batch(experiment, range(1))))
     if compiling:
         game.advance(game.state, game.arena, game.run, 0)
-        if cell.settings.goal is Goal.IDENTIFY:
-            Ledger(game.setup.size, game.setup.standard).best_guess()
+        if experiment.settings.goal is Goal.IDENTIFY:
+            Ledger(game.setup.size, game.setup.thresholds).best_guess()
 
 
 def _games(batch: Batch) -> Iterator["_Game"]:
-    cell, settings = batch.cell, batch.cell.settings
-    size = len(cell.chances)
-    setup, configured = settings.setup(size), cell.entrant.configured
+    experiment, settings = batch.experiment, batch.experiment.settings
+    size = len(experiment.chances)
+    setup, configured = settings.setup(size), experiment.entrant.configured
     weight, checkpoints = worse_weight(settings.pair_regret), np.array(settings.rounds, np.int64)
     # Each run owns a stretch of a counter-based generator: two streams, then a sort key for each option.
     blocks = 2 + (size + 3) // 4
@@ -107,18 +107,26 @@ def _games(batch: Batch) -> Iterator["_Game"]:
     for _ in batch.numbers:
         words = source.random_raw(4 * blocks)
         order = words[8 : 8 + size].argsort() if settings.shuffle else np.arange(size)
-        arena = Arena(cell.chances.take(order, 0).take(order, 1), cell.regrets[order], weight, checkpoints)
-        yield _Game(configured, setup, arena, order, words, batch.watch)
+        arena = Arena(
+            experiment.chances.take(order, 0).take(order, 1), experiment.regrets[order], weight, checkpoints
+        )
+        yield _Game(configured, setup, arena, order, words, batch.status)
 
 
 class _Game:
     """One run. The policy's option i is the matrix's option `order[i]`."""
 
     def __init__(
-        self, configured: Configured, setup: Setup, arena: Arena, order: Ints, words: Words, watch: Watch
+        self,
+        configured: Configured,
+        setup: Setup,
+        arena: Arena,
+        order: Ints,
+        words: Words,
+        status: BatchStatus,
     ) -> None:
         self.policy, self.setup, self.arena = configured.policy, setup, arena
-        self.order, self.watch, self.runs_before = order, watch, watch.runs_played
+        self.order, self.status, self.runs_before = order, status, status.runs_played
         trace_rows = _TRACE_ROWS if setup.goal is Goal.IDENTIFY else 0
         self.run = new_run(arena, words[:4], words[4:8], trace_rows)
         self.state = configured.start(setup, self.run.policy_rng)
@@ -140,7 +148,7 @@ class _Game:
 
     def identify(self) -> dict[str, Any]:
         run, checkpoints = self.run, self.arena.checkpoints
-        ledger = Ledger(self.setup.size, self.setup.standard)
+        ledger = Ledger(self.setup.size, self.setup.thresholds)
         guesses = np.zeros(len(checkpoints), np.int64)
         found = None
         while not found and (passed := run.now.passed) < len(checkpoints):
@@ -164,14 +172,14 @@ class _Game:
 
     def _play_on(self, arena: Arena) -> bool:
         """Play for about `_SLICE_SECONDS`, so that an interrupt is heard soon whatever a step costs."""
-        if self.watch.stopped:
+        if self.status.stopped:
             raise CancelledError
         began = time.monotonic()
         if self.advance(self.state, arena, self.run, self.steps):
             return True
         fitting = int(self.steps * _SLICE_SECONDS / max(time.monotonic() - began, _SLICE_SECONDS / 4))
         self.steps = max(1, min(fitting, self.most_steps))
-        self.watch.runs_played = self.runs_before + self.run.now.played / self.setup.known_horizon()
+        self.status.runs_played = self.runs_before + self.run.now.played / self.setup.known_horizon()
         return False
 
     def _answer(self, plays: Ints) -> int:

@@ -8,27 +8,27 @@ from pathlib import Path
 
 from duelist.compiling import source_digest
 from duelist.errors import DuelistError
-from duelist.evidence.ledger import Ledger
 from duelist.policies.protocol import Goal, Policy
+from duelist.proof.ledger import Ledger
 from duelist.simulation.archive import FORMAT, read_archive, write_archive
-from duelist.simulation.playing import Cell, Measures
+from duelist.simulation.playing import Experiment, Measures
 
 log = logging.getLogger(__name__)
 
 
 class SavedRuns:
-    """One cell's runs, in a folder named by a digest of all that their numbers depend on."""
+    """One experiment's runs, in a folder named by a digest of all that their numbers depend on."""
 
-    def __init__(self, root: Path, cell: Cell) -> None:
-        configured, script = cell.entrant.configured, cell.entrant.script
+    def __init__(self, root: Path, experiment: Experiment) -> None:
+        configured, script = experiment.entrant.configured, experiment.entrant.script
         policy = configured.policy
         self._header = {
-            "matrix": sha256(cell.chances.tobytes() + cell.regrets.tobytes()).hexdigest(),
+            "matrix": sha256(experiment.chances.tobytes() + experiment.regrets.tobytes()).hexdigest(),
             "policy": policy.name,
             "parameters": policy.defaults | configured.values,
-            "code": _code_digest(policy, cell.settings.goal),
+            "code": _code_digest(policy, experiment.settings.goal),
             "script": script and script.digest(),
-            "settings": cell.settings.to_dict(),
+            "settings": experiment.settings.to_dict(),
         }
         identity = json.dumps([FORMAT, self._header], sort_keys=True, default=str)
         self._folder = root / sha256(identity.encode()).hexdigest()[:24]

@@ -7,7 +7,7 @@ from typing import Any
 
 from duelist.checks import whole_number
 from duelist.errors import DuelistError
-from duelist.evidence.standard import Standard
+from duelist.evidence.thresholds import Thresholds
 from duelist.policies.protocol import Goal, Setup
 from duelist.tournament.matrix import PreferenceMatrix
 from duelist.tournament.regret import worse_weight
@@ -39,11 +39,11 @@ class Settings:
         return self.rounds[-1]
 
     @property
-    def standard(self) -> Standard:
-        return Standard(self.target, self.tolerance, self.confidence)
+    def thresholds(self) -> Thresholds:
+        return Thresholds(self.target, self.tolerance, self.confidence)
 
     def setup(self, size: int) -> Setup:
-        return Setup(size, self.horizon, self.standard, self.goal)
+        return Setup(size, self.horizon, self.thresholds, self.goal)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -63,8 +63,8 @@ def settings_for(
     rounds: Iterable[int] | None = None,
     seed: int = 0,
     pair_regret: str = "average",
-    tolerance: float = Standard.tolerance,
-    confidence: float = Standard.confidence,
+    tolerance: float = Thresholds.tolerance,
+    confidence: float = Thresholds.confidence,
     shuffle: bool = True,
 ) -> Settings:
     whole_number(f"the number of options in {matrix.name}", matrix.size, 2, MAX_OPTIONS)
@@ -74,12 +74,12 @@ def settings_for(
         raise DuelistError(f"shuffle must be true or false, not {shuffle!r}")
     if target is None:
         target = Target.CONDORCET if winner_set(matrix.chances, Target.CONDORCET) else Target.COPELAND
-    standard, aim = Standard(Target.named(target), tolerance, confidence), Goal.named(goal)
+    thresholds, aim = Thresholds(Target.named(target), tolerance, confidence), Goal.named(goal)
     if aim is Goal.IDENTIFY:
-        standard.require_certifiable()
+        thresholds.require_certifiable()
     return Settings(
         aim,
-        standard.target,
+        thresholds.target,
         _checkpoints(rounds, horizon, aim, matrix.size),
         whole_number("seed", seed, 0, 2**64 - 1),
         pair_regret,

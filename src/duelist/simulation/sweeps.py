@@ -15,11 +15,11 @@ from duelist.errors import DuelistError
 from duelist.policies.protocol import Goal
 from duelist.simulation.batching import play_all
 from duelist.simulation.entrants import Entrant
-from duelist.simulation.playing import Cell, Measures, rehearse
-from duelist.simulation.readings import tolerated
+from duelist.simulation.playing import Experiment, Measures, rehearse
 from duelist.simulation.result import Result
 from duelist.simulation.saved import SavedRuns
 from duelist.simulation.settings import MAX_RUNS, Settings
+from duelist.simulation.tolerated_winners import tolerated
 from duelist.tournament.matrix import PreferenceMatrix
 from duelist.tournament.regret import individual_regret
 from duelist.tournament.targets import Target
@@ -53,35 +53,40 @@ def run_sweep(
     for matrix, settings in plans:
         regrets = _regrets(matrix, settings)
         grid.append(
-            {label: Cell(matrix.chances, regrets, each, settings, sweep) for label, each in entrants.items()}
+            {
+                label: Experiment(matrix.chances, regrets, each, settings, sweep)
+                for label, each in entrants.items()
+            }
         )
-    sheets = {cell: _Sheet(cell, runs, folder) for row in grid for cell in row.values()}
-    if work := [(cell, gap) for cell, sheet in sheets.items() for gap in sheet.gaps()]:
-        for cell in dict(work):
-            rehearse(cell, compiling=executor is None)
+    sheets = {experiment: _Sheet(experiment, runs, folder) for row in grid for experiment in row.values()}
+    if work := [(experiment, gap) for experiment, sheet in sheets.items() for gap in sheet.gaps()]:
+        for experiment in dict(work):
+            rehearse(experiment, compiling=executor is None)
         total = sum(len(gap) for _, gap in work)
         play_all(
             work,
             jobs,
             executor,
-            arrived=lambda cell, first, measures: sheets[cell].add(first, measures),
+            arrived=lambda experiment, first, measures: sheets[experiment].add(first, measures),
             progress=lambda played: progress(played, total) if progress else None,
         )
     return [
-        _result(matrix, {label: sheets[cell] for label, cell in row.items()})
+        _result(matrix, {label: sheets[experiment] for label, experiment in row.items()})
         for (matrix, _), row in zip(plans, grid, strict=True)
     ]
 
 
 class _Sheet:
-    """One cell's measures, filled in as runs arrive."""
+    """One experiment's measures, filled in as runs arrive."""
 
-    def __init__(self, cell: Cell, runs: int, folder: Path | None) -> None:
-        self.cell = cell
+    def __init__(self, experiment: Experiment, runs: int, folder: Path | None) -> None:
+        self.experiment = experiment
         self.measures: Measures = {}
         self._filled = np.zeros(runs, bool)
         # Nothing shows whether an object in memory is the policy that it was last time.
-        self._saved = SavedRuns(folder, cell) if folder and isinstance(cell.entrant.source, str) else None
+        self._saved = (
+            SavedRuns(folder, experiment) if folder and isinstance(experiment.entrant.source, str) else None
+        )
         for first, measures in self._saved or ():
             self._fill(first, measures)
 
@@ -112,18 +117,18 @@ def _regrets(matrix: PreferenceMatrix, settings: Settings) -> Floats:
     if settings.goal is Goal.IDENTIFY and settings.target is Target.CONDORCET:
         # Within tolerance there may be a winner to certify where, exactly, there is none.
         exact = ((matrix.chances > 0.5).sum(axis=1) == matrix.size - 1).any()
-        if not exact and tolerated(matrix.chances, settings.standard, range(matrix.size)):
+        if not exact and tolerated(matrix.chances, settings.thresholds, range(matrix.size)):
             return np.ones(matrix.size)
     return individual_regret(matrix, settings.target)
 
 
 def _result(matrix: PreferenceMatrix, sheets: dict[str, _Sheet]) -> Result:
-    cell = next(iter(sheets.values())).cell
-    winners = np.flatnonzero(cell.regrets == 0).tolist()
+    experiment = next(iter(sheets.values())).experiment
+    winners = np.flatnonzero(experiment.regrets == 0).tolist()
     accepted = set(winners)
-    if cell.settings.goal is Goal.IDENTIFY:
+    if experiment.settings.goal is Goal.IDENTIFY:
         guessed = np.unique([sheet.measures["guesses"] for sheet in sheets.values()]).tolist()
-        accepted.update(tolerated(matrix.chances, cell.settings.standard, set(guessed) - accepted))
+        accepted.update(tolerated(matrix.chances, experiment.settings.thresholds, set(guessed) - accepted))
     names = tuple(matrix.options[winner] for winner in winners)
     measures = {label: sheet.measures for label, sheet in sheets.items()}
-    return Result(matrix, cell.settings, names, tuple(sorted(accepted)), measures)
+    return Result(matrix, experiment.settings, names, tuple(sorted(accepted)), measures)

@@ -8,10 +8,10 @@ from typing import TypeAlias
 from duelist.policies.registry import configure
 from duelist.study.draws import showing
 from duelist.study.duel import AwaitingAnswer, BudgetSpent, NothingToAsk
-from duelist.study.events import Event, standing, unordered
+from duelist.study.events import Event, unordered, unretracted
 from duelist.study.journal import Journal
-from duelist.study.record import Pair
-from duelist.study.steering import Steering, compile_ahead
+from duelist.study.policy_driver import PolicyDriver, compile_ahead
+from duelist.study.state import Pair
 from duelist.study.stopping import is_finished
 
 Showing: TypeAlias = tuple[int, int, int]
@@ -29,7 +29,7 @@ class _Known:
 
     def __init__(self, events: Iterable[Event]) -> None:
         self.shares: dict[Showing, float | None] = {}
-        for event in standing(events):
+        for event in unretracted(events):
             self.follow(event, was_pending=False)
 
     def follow(self, event: Event, was_pending: bool) -> None:
@@ -60,18 +60,18 @@ class _Seen:
 class Asker:
     def __init__(self, journal: Journal, expire_after: float) -> None:
         self._journal, self._expire_after = journal, expire_after
-        self._settings = journal.record.settings
+        self._settings = journal.state.settings
         self._cases = len(self._settings.cases or [None])
         self.one_at_a_time = not configure(self._settings.policy).policy.any_order
 
     def prepare(self) -> None:
         """Compile the policy and tell it of the past, before a transaction keeps others waiting."""
-        if not self._journal.has_view(Steering):
+        if not self._journal.has_view(PolicyDriver):
             compile_ahead(self._settings.policy)
             if self._settings.goal == "identify":
                 compile_ahead("witness")
             with self._journal.reading():
-                self._steering()
+                self._policy_driver()
                 if self._settings.deterministic:
                     is_finished(self._journal)
 
@@ -82,15 +82,15 @@ class Asker:
         Most need not: a power cut then forgets a question but no answer. Its id is still never used again,
         because each block of ids starts with a flush, and a newcomer to an unclosed study starts a new block.
         """
-        record = self._journal.record
-        return record.closed or not record.asked_here or (record.last_id + 1) % IDS_PER_FLUSH == 0
+        state = self._journal.state
+        return state.closed or not state.asked_here or (state.last_id + 1) % IDS_PER_FLUSH == 0
 
     def ask(self, judge: str | None, unseen: bool) -> Event:
-        record = self._journal.record
+        state = self._journal.state
         self._expire()
         self.require_budget()
-        if self.one_at_a_time and record.pending:
-            waited = next(iter(record.pending)) or 0
+        if self.one_at_a_time and state.pending:
+            waited = next(iter(state.pending)) or 0
             raise AwaitingAnswer(
                 f"policy {self._settings.policy} allows one pending duel: tell duel {waited} first "
                 "(study.pending() has it), or use a policy that allows many, such as witness",
@@ -101,46 +101,46 @@ class Asker:
         elif self._settings.deterministic:
             shown = self._unknown()
         else:
-            shown = self._draw(self._numbered(self._steering().suggest()))
-        new_id = record.last_id + 1
-        if self._journal.store.forgetful and not (record.closed or record.asked_here):
-            new_id = (record.last_id // IDS_PER_FLUSH + 1) * IDS_PER_FLUSH
+            shown = self._draw(self._numbered(self._policy_driver().suggest()))
+        new_id = state.last_id + 1
+        if self._journal.store.forgetful and not (state.closed or state.asked_here):
+            new_id = (state.last_id // IDS_PER_FLUSH + 1) * IDS_PER_FLUSH
         asked = self._journal.write("asked", new_id, *shown, judge)
-        record.asked_here = True
+        state.asked_here = True
         return asked
 
     def require_budget(self) -> None:
-        record = self._journal.record
-        if record.budget is not None and record.calls >= record.budget:
-            raise BudgetSpent(f"the budget of {record.budget:,} calls is spent; give a larger one to go on")
+        state = self._journal.state
+        if state.budget is not None and state.calls >= state.budget:
+            raise BudgetSpent(f"the budget of {state.budget:,} calls is spent; give a larger one to go on")
 
-    def _steering(self) -> Steering:
-        return self._journal.view(Steering, lambda: Steering(self._journal))
+    def _policy_driver(self) -> PolicyDriver:
+        return self._journal.view(PolicyDriver, lambda: PolicyDriver(self._journal))
 
     def _expire(self) -> None:
-        pending, too_old = self._journal.record.pending, time.time() - self._expire_after
+        pending, too_old = self._journal.state.pending, time.time() - self._expire_after
         while pending and (oldest := next(iter(pending.values()))).at <= too_old:
             self._journal.amend(oldest, "expired")
 
     def _numbered(self, places: Pair) -> Pair:
-        active = self._journal.record.active
+        active = self._journal.state.active
         return unordered(active[places[0]], active[places[1]])
 
     def _draw(self, pair: Pair, used: Collection[int] = ()) -> Showing:
         """An order, and a case that is not among those `used`."""
-        record = self._journal.record
-        first, second, case = showing(record.seed, pair, record.draws.get(pair, 0), self._cases - len(used))
+        state = self._journal.state
+        first, second, case = showing(state.seed, pair, state.draws.get(pair, 0), self._cases - len(used))
         for passed_over in sorted(used):
             case += passed_over <= case
         return first, second, case
 
     def _unknown(self) -> Showing:
-        """Draw as for any judge, but answer from the record until a draw is new."""
+        """Draw as for any judge, but answer from the state until a draw is new."""
         journal = self._journal
         known = journal.view(_Known, lambda: _Known(journal.events())).shares
-        in_flight = {(e.first, e.second, e.case): e.duel for e in journal.record.pending.values()}
+        in_flight = {(e.first, e.second, e.case): e.duel for e in journal.state.pending.values()}
         for _ in range(_FREE_DRAWS):
-            shown = self._draw(self._numbered(self._steering().suggest()))
+            shown = self._draw(self._numbered(self._policy_driver().suggest()))
             if shown[0] == shown[1]:
                 return shown
             if waited := in_flight.get(shown):
@@ -155,19 +155,19 @@ class Asker:
 
     def _unseen_by(self, judge: str) -> Showing:
         seen = self._journal.view(_Seen, lambda: _Seen(self._journal)).by(judge)
-        steering, passed = self._steering(), []
+        policy_driver, passed = self._policy_driver(), []
         try:
             for _ in range(_SUGGESTIONS):
-                places = steering.suggest()
+                places = policy_driver.suggest()
                 if places[0] == places[1]:
                     return self._draw(self._numbered(places))
                 if shown := self._unseen_case(places, seen):
                     return shown
-                steering.player.set_aside(places, +1)
+                policy_driver.player.set_aside(places, +1)
                 passed.append(places)
         finally:
             for places in passed:
-                steering.player.set_aside(places, -1)
+                policy_driver.player.set_aside(places, -1)
         for places in self._pairs_from(passed[0][0]):
             if shown := self._unseen_case(places, seen):
                 return shown
@@ -180,7 +180,7 @@ class Asker:
 
     def _pairs_from(self, start: int) -> Iterator[Pair]:
         """Every pair of places, those of `start` first."""
-        size = len(self._journal.record.active)
+        size = len(self._journal.state.active)
         for a in range(start, start + size):
             for b in range(a + 1, start + size):
                 yield a % size, b % size

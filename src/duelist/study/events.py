@@ -52,7 +52,7 @@ def unordered(a: int, b: int) -> tuple[int, int]:
     return (a, b) if a < b else (b, a)
 
 
-def standing(events: Iterable[Event]) -> list[Event]:
+def unretracted(events: Iterable[Event]) -> list[Event]:
     """The answers and skips that have not been retracted, oldest first."""
     told = {}
     for event in events:

@@ -7,15 +7,15 @@ from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar, cast
 
 from duelist.study.events import Event, Kind
-from duelist.study.record import Record
 from duelist.study.settings import Settings
+from duelist.study.state import StudyState
 from duelist.study.storage import Store
 
 EVENTS_PER_SUMMARY = 4096
 
 
 class View(Protocol):
-    """Something worked out from the record when first needed, and then told of each new event.
+    """Something worked out from the state when first needed, and then told of each new event.
 
     A retraction, or a change of options or budget, drops every view, so none has to undo anything.
     """
@@ -27,9 +27,9 @@ SomeView = TypeVar("SomeView", bound=View)
 
 
 class Journal:
-    """Use `record` only inside `reading` or `writing`, which update it and hold off other threads."""
+    """Use `state` only inside `reading` or `writing`, which update it and hold off other threads."""
 
-    record: Record
+    state: StudyState
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -52,24 +52,24 @@ class Journal:
             raise
 
     @contextmanager
-    def reading(self) -> Iterator[Record]:
+    def reading(self) -> Iterator[StudyState]:
         with self._lock:
             if not self._writing:
                 self._catch_up()
-            yield self.record
+            yield self.state
 
     @contextmanager
-    def writing(self, durable: bool = True) -> Iterator[Record]:
+    def writing(self, durable: bool = True) -> Iterator[StudyState]:
         """A transaction, which joins any that this thread already has open."""
         with self._lock:
             if self._writing:
-                yield self.record
+                yield self.state
                 return
             try:
                 self._writing = True
                 self.store.begin(durable)
                 self._catch_up()
-                yield self.record
+                yield self.state
                 self._summarize()
                 self.store.commit()
                 self._trusted = True
@@ -80,7 +80,7 @@ class Journal:
                 self._writing = False
 
     def write(self, kind: Kind, *fields: Any, **named: Any) -> Event:
-        event = Event(self.record.seq + 1, kind, time.time(), *fields, **named)
+        event = Event(self.state.seq + 1, kind, time.time(), *fields, **named)
         self._trusted = False
         self.store.append(event)
         self._apply(event)
@@ -106,11 +106,11 @@ class Journal:
         return self._taken_in(self.store.of_judge(judge))
 
     def _taken_in(self, events: list[Event]) -> list[Event]:
-        return [event for event in events if event.seq <= self.record.seq]
+        return [event for event in events if event.seq <= self.state.seq]
 
     def events(self) -> Iterator[Event]:
-        """All that the record has taken in, fetched a page at a time."""
-        after, last = 1, self.record.seq
+        """All that the state has taken in, fetched a page at a time."""
+        after, last = 1, self.state.seq
         while after < last:
             with self._lock:
                 page = self.store.since(after, min(last - after, EVENTS_PER_SUMMARY))
@@ -125,12 +125,12 @@ class Journal:
         trusted, self._trusted = self._trusted, False
         if not trusted:
             self._views.clear()
-            self.record = Record(Settings(**self.store.since(0, 1)[0].detail))
+            self.state = StudyState(Settings(**self.store.since(0, 1)[0].detail))
             if summary := self.store.summary():
-                self.record.restore(summary)
-            self._summarized = self.record.seq
+                self.state.restore(summary)
+            self._summarized = self.state.seq
         while True:
-            page = self.store.since(self.record.seq, EVENTS_PER_SUMMARY)
+            page = self.store.since(self.state.seq, EVENTS_PER_SUMMARY)
             for event in page:
                 self._apply(event)
             if len(page) < EVENTS_PER_SUMMARY:
@@ -138,16 +138,16 @@ class Journal:
         self._trusted = True
 
     def _apply(self, event: Event) -> None:
-        was_pending = event.duel in self.record.pending
-        self.record.apply(event)
+        was_pending = event.duel in self.state.pending
+        self.state.apply(event)
         if event.kind in ("retracted", "added", "retired", "budgeted"):
             self._views.clear()
         for view in self._views.values():
             view.follow(event, was_pending)
 
     def _summarize(self) -> None:
-        """Save the record now and then, so that opening a study reads only its latest events."""
-        behind = self.record.seq - self._summarized
-        if behind >= EVENTS_PER_SUMMARY and behind >= 4 * self.record.size:
-            self.store.summarize(self.record.summary)
-            self._summarized = self.record.seq
+        """Save the state now and then, so that opening a study reads only its latest events."""
+        behind = self.state.seq - self._summarized
+        if behind >= EVENTS_PER_SUMMARY and behind >= 4 * self.state.size:
+            self.store.summarize(self.state.summary)
+            self._summarized = self.state.seq

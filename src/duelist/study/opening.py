@@ -5,10 +5,10 @@ from typing import Any
 from duelist.chance import stream
 from duelist.errors import DuelistError
 from duelist.policies.registry import configure
-from duelist.study import steering
+from duelist.study import policy_driver
 from duelist.study.journal import Journal
-from duelist.study.record import Record
 from duelist.study.settings import Settings
+from duelist.study.state import StudyState
 from duelist.study.storage import Storage, codec, open_store
 
 
@@ -17,9 +17,9 @@ def open_journal(storage: Storage | None, given: dict[str, Any], budget: int | N
     fresh = Settings(**given) if "options" in given else None
     if fresh:
         # Whatever can be refused is, before a file is made.
-        trial = Record(fresh)
+        trial = StudyState(fresh)
         trial.budget = budget
-        steering.start(configure(fresh.policy), trial, stream(0))
+        policy_driver.start(configure(fresh.policy), trial, stream(0))
         if storage is not None:
             codec.dumps(given)
     elif storage is None:
@@ -30,10 +30,10 @@ def open_journal(storage: Storage | None, given: dict[str, Any], budget: int | N
             if not fresh:
                 raise DuelistError(f"{journal.store.label} holds no study yet")
             journal.create(fresh)
-        with journal.reading() as record:
-            if storage is not None and (clash := _contradiction(record, given)):
+        with journal.reading() as state:
+            if storage is not None and (clash := _contradiction(state, given)):
                 raise DuelistError(f"{journal.store.label} {clash}, or start a new study elsewhere")
-        if budget not in (None, record.budget):
+        if budget not in (None, state.budget):
             with journal.writing():
                 journal.write("budgeted", detail=budget)
     except BaseException:
@@ -42,13 +42,13 @@ def open_journal(storage: Storage | None, given: dict[str, Any], budget: int | N
     return journal
 
 
-def _contradiction(record: Record, given: dict[str, Any]) -> str | None:
+def _contradiction(state: StudyState, given: dict[str, Any]) -> str | None:
     for name, value in given.items():
-        stored = getattr(record.settings, name)
+        stored = getattr(state.settings, name)
         if name == "options":
             # The call that created the study still resumes it after options were added or retired.
-            if set(value) not in (set(stored), set(record.options), set(record.names)):
-                odd = min(set(value) ^ set(record.options), key=repr)
+            if set(value) not in (set(stored), set(state.options), set(state.names)):
+                odd = min(set(value) ^ set(state.options), key=repr)
                 return (
                     f"has other options, {odd!r} being one difference: list the same ones, "
                     "add and retire them (--update-options, or study.add and study.retire)"

@@ -5,26 +5,26 @@ from typing import Any
 
 from duelist.arrays import Name
 from duelist.errors import DuelistError
-from duelist.evidence.decide import decide
-from duelist.evidence.verdict import Verdict
 from duelist.study import reports
 from duelist.study.duel import Duel, UnknownDuel
 from duelist.study.events import Event
 from duelist.study.journal import Journal
 from duelist.study.settings import Settings
 from duelist.study.stopping import is_finished, notes_on
+from duelist.verdict.decide import decide
+from duelist.verdict.verdict import Verdict
 
 
 class Reader:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
-        self.settings: Settings = journal.record.settings
+        self.settings: Settings = journal.state.settings
         self.location: str = journal.store.label
         """Where the study is kept, without any password."""
 
     def verdict(self) -> Verdict:
-        with self._journal.reading() as record:
-            evidence = record.tallies(), record.standard, notes_on(record)
+        with self._journal.reading() as state:
+            evidence = state.tallies(), state.thresholds, notes_on(state)
         return decide(*evidence)
 
     @property
@@ -36,48 +36,48 @@ class Reader:
     @property
     def revision(self) -> int:
         """Grows with every change, whichever process makes it."""
-        with self._journal.reading() as record:
-            return record.seq
+        with self._journal.reading() as state:
+            return state.seq
 
     @property
     def options(self) -> tuple[Name, ...]:
-        with self._journal.reading() as record:
-            return record.options
+        with self._journal.reading() as state:
+            return state.options
 
     @property
     def budget(self) -> int | None:
         """The most calls that the study will ever make: the latest budget that any process gave it."""
-        with self._journal.reading() as record:
-            return record.budget
+        with self._journal.reading() as state:
+            return state.budget
 
     def progress(self) -> reports.Progress:
-        with self._journal.reading() as record:
-            return reports.progress_of(record)
+        with self._journal.reading() as state:
+            return reports.progress_of(state)
 
     def judges(self) -> list[reports.JudgeReport]:
-        with self._journal.reading() as record:
-            return reports.judges_of(record)
+        with self._journal.reading() as state:
+            return reports.judges_of(state)
 
     def pending(self, judge: str | None = None) -> list[Duel]:
         """The duels that await an answer, oldest first: all, or one judge's."""
-        with self._journal.reading() as record:
-            return [self._duel(event) for event in record.pending.values() if judge in (None, event.judge)]
+        with self._journal.reading() as state:
+            return [self._duel(event) for event in state.pending.values() if judge in (None, event.judge)]
 
     def entry(self, duel: Duel | int) -> reports.Entry:
         """What has become of one duel, or `UnknownDuel`."""
-        with self._journal.reading() as record:
-            return reports.entry_of(record, self._latest(duel))
+        with self._journal.reading() as state:
+            return reports.entry_of(state, self._latest(duel))
 
     def history(self, judge: str | None = None) -> list[reports.Entry]:
         """What has become of every duel, or of one judge's, in the order asked."""
         check_judge(judge, needed=False)
-        with self._journal.reading() as record:
+        with self._journal.reading() as state:
             events = self._journal.events() if judge is None else self._journal.of_judge(judge)
-        return [reports.entry_of(record, event) for event in reports.latest(events)]
+        return [reports.entry_of(state, event) for event in reports.latest(events)]
 
     def _duel(self, event: Event) -> Duel:
         assert event.duel is not None
-        names, cases = self._journal.record.names, self.settings.cases
+        names, cases = self._journal.state.names, self.settings.cases
         case = cases[event.case] if cases else None
         return Duel(event.duel, names[event.first], names[event.second], case, event.judge)
 
@@ -85,13 +85,13 @@ class Reader:
         number: Any = duel.id if isinstance(duel, Duel) else duel
         if isinstance(number, bool) or not isinstance(number, int | Integral):
             raise UnknownDuel(f"{duel!r:.80} is not a duel: pass what ask() returned, or its id")
-        record = self._journal.record
-        last = record.pending.get(int(number))
-        if last is None and 0 < int(number) <= record.last_id:
+        state = self._journal.state
+        last = state.pending.get(int(number))
+        if last is None and 0 < int(number) <= state.last_id:
             last = self._journal.latest(int(number))
         if last is None or (
             isinstance(duel, Duel)
-            and (duel.first, duel.second) != (record.names[last.first], record.names[last.second])
+            and (duel.first, duel.second) != (state.names[last.first], state.names[last.second])
         ):
             raise UnknownDuel(f"this study did not ask duel {number}: pass what its ask() returned")
         return last

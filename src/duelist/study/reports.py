@@ -7,9 +7,9 @@ from statistics import NormalDist
 from typing import Any, NamedTuple
 
 from duelist.arrays import Name
-from duelist.evidence.position import PositionBias
+from duelist.model.position import PositionBias
 from duelist.study.events import Event
-from duelist.study.record import JudgeCounts, Record
+from duelist.study.state import JudgeCounts, StudyState
 
 
 class Progress(NamedTuple):
@@ -45,16 +45,16 @@ class Entry(NamedTuple):
     error: str | None
 
 
-def progress_of(record: Record) -> Progress:
-    judges = record.judges.values()
+def progress_of(state: StudyState) -> Progress:
+    judges = state.judges.values()
     skipped, failed = sum(judge.skips for judge in judges), sum(judge.failures for judge in judges)
-    return Progress(record.calls, record.comparisons, len(record.pending), skipped, failed)
+    return Progress(state.calls, state.comparisons, len(state.pending), skipped, failed)
 
 
-def judges_of(record: Record) -> list[JudgeReport]:
+def judges_of(state: StudyState) -> list[JudgeReport]:
     return [
-        JudgeReport(name, each.answers, each.skips, each.failures, _lean(each, record.settings.confidence))
-        for name, each in record.judges.items()
+        JudgeReport(name, each.answers, each.skips, each.failures, _lean(each, state.settings.confidence))
+        for name, each in state.judges.items()
         if each.answers or each.skips or each.failures
     ]
 
@@ -74,13 +74,13 @@ def _lean(judge: JudgeCounts, confidence: float) -> PositionBias | None:
     return PositionBias(mean - 0.5, limit(-1), limit(+1), judge.answers)
 
 
-def entry_of(record: Record, event: Event) -> Entry:
+def entry_of(state: StudyState, event: Event) -> Entry:
     assert event.duel is not None
-    cases = record.settings.cases
+    cases = state.settings.cases
     return Entry(
         event.duel,
-        record.names[event.first],
-        record.names[event.second],
+        state.names[event.first],
+        state.names[event.second],
         cases[event.case] if cases else None,
         event.judge,
         "pending" if event.kind == "asked" else event.kind,

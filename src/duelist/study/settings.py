@@ -13,13 +13,13 @@ import numpy as np
 from duelist.arrays import Name
 from duelist.checks import given, whole_number
 from duelist.errors import DuelistError
-from duelist.evidence.standard import Standard
 from duelist.evidence.tallies import Tallies
-from duelist.evidence.verdict import Verdict
+from duelist.evidence.thresholds import Thresholds
 from duelist.policies.protocol import Goal
 from duelist.policies.registry import configure
 from duelist.study.duel import Outcome, is_boolean
 from duelist.tournament.targets import Target
+from duelist.verdict.verdict import Verdict
 
 MAX_OPTIONS = 5_000
 """Policies keep several numbers for every pair."""
@@ -40,10 +40,10 @@ class Settings:
     cases: list[Any] | None = None
     deterministic: bool = False
     earlier: dict[str, Any] | None = None
-    """The fields of a `Tallies` as lists, and the `ever_listed` of its standard."""
+    """The fields of a `Tallies` as lists, and the `ever_listed` of its thresholds."""
 
-    def standard(self, ever_listed: int = 0) -> Standard:
-        return Standard(Target(self.target), self.tolerance, self.confidence, ever_listed)
+    def thresholds(self, ever_listed: int = 0) -> Thresholds:
+        return Thresholds(Target(self.target), self.tolerance, self.confidence, ever_listed)
 
 
 def checked(**settings: Any) -> dict[str, Any]:
@@ -106,7 +106,7 @@ def _cases(cases: Any) -> list[Any]:
 
 def _target(name: Any) -> str:
     target = Target.named(name)
-    Standard(target).require_certifiable()
+    Thresholds(target).require_certifiable()
     return target.value
 
 
@@ -123,7 +123,7 @@ def _earlier(results: Any) -> dict[str, Any]:
         raise DuelistError(
             "earlier must be a verdict: pass duelist.analyze(log), or another study's verdict()"
         )
-    ever_listed = results.standard.ever_listed if isinstance(results, Verdict) else 0
+    ever_listed = results.thresholds.ever_listed if isinstance(results, Verdict) else 0
     columns = (tallies.first, tallies.second, tallies.wins, tallies.ties, tallies.losses)
     return {
         "options": [option_name(name) for name in tallies.options],
@@ -137,8 +137,8 @@ def _earlier(results: Any) -> dict[str, Any]:
 _CHECKS: dict[str, Any] = {
     "options": _options,
     "target": _target,
-    "tolerance": lambda value: float(Standard(tolerance=value).tolerance),
-    "confidence": lambda value: float(Standard(confidence=value).confidence),
+    "tolerance": lambda value: float(Thresholds(tolerance=value).tolerance),
+    "confidence": lambda value: float(Thresholds(confidence=value).confidence),
     "policy": _policy,
     "goal": lambda name: Goal.named(name).value,
     "seed": lambda value: whole_number("seed", value, 0),

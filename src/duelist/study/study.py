@@ -10,14 +10,14 @@ from duelist.arrays import Name
 from duelist.checks import whole_number
 from duelist.errors import DuelistError, unknown_name
 from duelist.evidence.tallies import Tallies
-from duelist.evidence.verdict import Verdict
 from duelist.study.asking import Asker
 from duelist.study.duel import ConflictingAnswer, Duel, NothingToAsk, first_share
-from duelist.study.events import standing
+from duelist.study.events import unretracted
 from duelist.study.opening import open_journal
 from duelist.study.reader import Reader, check_judge
 from duelist.study.settings import checked, option_name, require_size
 from duelist.study.storage import Storage, codec
+from duelist.verdict.verdict import Verdict
 
 
 class Study(Reader):
@@ -86,10 +86,8 @@ class Study(Reader):
     def count_pending(self, judge: str) -> int:
         """How many of a judge's duels await an answer and are not yet due to expire."""
         too_old = time.time() - self.expire_after
-        with self._journal.reading() as record:
-            return len(
-                [each for each in record.pending.values() if each.judge == judge and each.at > too_old]
-            )
+        with self._journal.reading() as state:
+            return len([each for each in state.pending.values() if each.judge == judge and each.at > too_old])
 
     def tell(self, duel: Duel | int, winner: object = None, *, share: float | None = None) -> None:
         """Record the winner's name, FIRST, SECOND, TIE or SKIP, or the first option's `share` of the win.
@@ -112,17 +110,17 @@ class Study(Reader):
 
     def retry(self, duel: Duel | int) -> None:
         """Count one more call for a duel that failed, and await it again, or raise `NothingToAsk`."""
-        with self._journal.writing() as record:
+        with self._journal.writing() as state:
             last = self._latest(duel)
-            if last.told or not {last.first, last.second} <= record.places.keys():
+            if last.told or not {last.first, last.second} <= state.places.keys():
                 raise NothingToAsk(f"duel {last.duel} needs no answer any more")
             self._asker.require_budget()
             self._journal.amend(last, "asked")
 
     def expire(self, duel: Duel | int) -> None:
         """Stop awaiting a duel now. An answer that still comes is counted."""
-        with self._journal.writing() as record:
-            if (last := self._latest(duel)).duel in record.pending:
+        with self._journal.writing() as state:
+            if (last := self._latest(duel)).duel in state.pending:
                 self._journal.amend(last, "expired")
 
     def retract(self, duel: Duel | int) -> None:
@@ -135,7 +133,7 @@ class Study(Reader):
         """Take back all of one judge's answers and skips, and say how many there were."""
         check_judge(judge, needed=True)
         with self._journal.writing():
-            told = standing(self._journal.of_judge(judge))
+            told = unretracted(self._journal.of_judge(judge))
             for event in told:
                 self._journal.amend(event, "retracted", event.share)
         return len(told)
@@ -145,29 +143,29 @@ class Study(Reader):
         option = option_name(option)
         if self.stored:
             codec.dumps(option)
-        with self._journal.writing() as record:
-            number = record.numbers.get(option, len(record.names))
-            if number not in record.places:
-                require_size(len(record.active) + 1)
+        with self._journal.writing() as state:
+            number = state.numbers.get(option, len(state.names))
+            if number not in state.places:
+                require_size(len(state.active) + 1)
                 self._journal.write("added", first=number, detail=option)
 
     def retire(self, option: Name) -> None:
         """Take an option out of the running. The verdict is then about the others."""
-        with self._journal.writing() as record:
-            if (number := record.numbers.get(option_name(option))) is None:
-                raise unknown_name("option", option, record.options)
-            if number in record.places:
-                require_size(len(record.active) - 1)
-                for event in [event for event in record.pending.values() if number in event.pair]:
+        with self._journal.writing() as state:
+            if (number := state.numbers.get(option_name(option))) is None:
+                raise unknown_name("option", option, state.options)
+            if number in state.places:
+                require_size(len(state.active) - 1)
+                for event in [event for event in state.pending.values() if number in event.pair]:
                     self._journal.amend(event, "expired")
                 self._journal.write("retired", first=number)
 
     def remember(self, key: str, value: str, replace: bool = False) -> str:
         """Store a short text under `key`, and return what is there: without `replace`, the first stays."""
-        with self._journal.writing() as record:
-            if key not in record.notes or (replace and record.notes[key] != value):
+        with self._journal.writing() as state:
+            if key not in state.notes or (replace and state.notes[key] != value):
                 self._journal.write("noted", detail={key: value})
-            return record.notes[key]
+            return state.notes[key]
 
     @contextmanager
     def batch(self) -> Iterator[None]:
@@ -185,8 +183,8 @@ class Study(Reader):
 
     def close(self) -> None:
         """Let go of the file or connection. Nothing is lost by never calling this."""
-        record = self._journal.record
-        if record.asked_here and not record.closed and self._journal.store.forgetful:
+        state = self._journal.state
+        if state.asked_here and not state.closed and self._journal.store.forgetful:
             with suppress(DuelistError), self._journal.writing():
                 self._journal.write("closed")
         self._journal.close()

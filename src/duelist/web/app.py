@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect
 import duelist
 from duelist.errors import DuelistError
 from duelist.study.storage.sql import StorageError
-from duelist.web import messages, owning, pages, voting
+from duelist.web import messages, owner_routes, pages, voting
 from duelist.web.guard import Guard, problem
 from duelist.web.refusal import STATUSES, Refusal
 from duelist.web.site import Site
@@ -37,7 +37,7 @@ def create_app(site: Site) -> FastAPI:
         return {"status": "ok"}
 
     app.include_router(voting.routes(site))
-    app.include_router(owning.routes(site))
+    app.include_router(owner_routes.routes(site))
     app.mount("/static", StaticFiles(packages=[("duelist.web", "static")]))
     for kind in (DuelistError, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _refuse)

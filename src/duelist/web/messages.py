@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from duelist.web.exhibits import Kind
+from duelist.web.contents import Kind
 from duelist.web.refusal import Reason
 
 Id = Annotated[int | str, Field(description="A number for the owner, and an opaque string for a voter.")]

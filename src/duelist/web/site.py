@@ -9,9 +9,9 @@ from fastapi.security.utils import get_authorization_scheme_param
 from duelist.api.studying import question_of
 from duelist.study.study import Study
 from duelist.web.access import Access, Caller
-from duelist.web.booth import Booth
-from duelist.web.exhibits import Exhibits
+from duelist.web.contents import Contents
 from duelist.web.refusal import Refusal
+from duelist.web.voting_rules import VotingRules
 from duelist.web.writer import Writer
 
 NAME_LENGTH = 60
@@ -34,10 +34,10 @@ JUDGES_HEADERS = {
 
 
 class Site:
-    def __init__(self, study: Study, exhibits: Exhibits, allow_repeats: bool = False) -> None:
-        self.study, self.exhibits, self.question = study, exhibits, question_of(study)
+    def __init__(self, study: Study, contents: Contents, allow_repeats: bool = False) -> None:
+        self.study, self.contents, self.question = study, contents, question_of(study)
         self.access = Access(study)
-        self.booth = Booth(study, allow_repeats)
+        self.rules = VotingRules(study, allow_repeats)
         self.writer = Writer(study)
 
     def judge(self, request: Request) -> Caller:

@@ -27,7 +27,7 @@ Ticket = Annotated[str, Path(alias="id")]
 
 def routes(site: Site) -> APIRouter:
     router = APIRouter(tags=["judging"])
-    access, booth, run = site.access, site.booth, site.writer.run
+    access, rules, run = site.access, site.rules, site.writer.run
 
     @router.get("/", include_in_schema=False)
     async def voting_page(
@@ -46,7 +46,7 @@ def routes(site: Site) -> APIRouter:
         caller = site.judge(request)
         if caller != access.voter_of(request.cookies):
             raise Refusal("forbidden", "Only a browser's duels are listed: anyone may claim any other name.")
-        unanswered, answered = await run(booth.ballot, caller)
+        unanswered, answered = await run(rules.ballot, caller)
         listed = messages.Ballot(
             unanswered=[_describe(site, caller, entry) for entry in unanswered],
             answered=[_describe(site, caller, entry) for entry in answered[-_UNDO_DEPTH:]],
@@ -58,7 +58,7 @@ def routes(site: Site) -> APIRouter:
     async def ask(request: Request) -> Response:
         """Get the next pair to compare."""
         caller = site.judge(request)
-        return _as_json(_describe(site, caller, *await run(booth.ask, caller)))
+        return _as_json(_describe(site, caller, *await run(rules.ask, caller)))
 
     @router.put("/api/duels/{id}", openapi_extra=JUDGES_HEADERS | {"requestBody": _ANSWER})
     async def answer(ticket: Ticket, request: Request) -> messages.Receipt:
@@ -69,7 +69,7 @@ def routes(site: Site) -> APIRouter:
         except ValidationError:
             raise Refusal("invalid", 'Send {"outcome": "first"}, or "second", "tie" or "skip".') from None
         duel = access.duel_of(caller, ticket)
-        finished = await run(booth.answer, caller, duel, Outcome(outcome))
+        finished = await run(rules.answer, caller, duel, Outcome(outcome))
         return messages.Receipt(
             id=int(ticket) if caller.owner else ticket, outcome=outcome, finished=finished
         )
@@ -78,18 +78,18 @@ def routes(site: Site) -> APIRouter:
     async def undo(ticket: Ticket, request: Request) -> None:
         """Take back the outcome, if there is one. The duel can then be answered afresh."""
         caller = site.judge(request)
-        await run(booth.undo, caller, access.duel_of(caller, ticket))
+        await run(rules.undo, caller, access.duel_of(caller, ticket))
 
     @router.get("/media/{id}/{part}", response_class=FileResponse, openapi_extra=JUDGES_HEADERS)
     async def media(ticket: Ticket, part: str, request: Request) -> Response:
         """The file of a duel's first, second or case, whole or by range."""
         caller = site.judge(request)
-        entry = await run(booth.entry, caller, access.duel_of(caller, ticket))
-        exhibit = site.exhibits.of(entry).get(part)
-        if exhibit is None or exhibit.file is None or not await asyncio.to_thread(exhibit.file.is_file):
+        entry = await run(rules.entry, caller, access.duel_of(caller, ticket))
+        content = site.contents.of(entry).get(part)
+        if content is None or content.file is None or not await asyncio.to_thread(content.file.is_file):
             raise Refusal("unknown", "This duel has no such file.")
         headers = {"content-security-policy": _MEDIA_POLICY}
-        return FileResponse(exhibit.file, media_type=exhibit.media_type, headers=headers)
+        return FileResponse(content.file, media_type=content.media_type, headers=headers)
 
     return router
 
@@ -103,7 +103,7 @@ def _describe(site: Site, caller: Caller, duel: Duel | Entry, finished: bool = F
     ticket = site.access.ticket(caller, duel.id)
     shown = {
         part: messages.Shown(kind=each.kind, content=f"/media/{ticket}/{part}" if each.file else each.content)
-        for part, each in site.exhibits.of(duel).items()
+        for part, each in site.contents.of(duel).items()
     }
     parts: dict[str, Any] = {part: each.content for part, each in shown.items()}
     if caller.owner:

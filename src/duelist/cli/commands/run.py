@@ -15,7 +15,7 @@ from duelist.cli.study_options import Options, StudyFlags, with_study_flags
 from duelist.errors import DuelistError
 
 if TYPE_CHECKING:
-    from duelist.api.studying import Listing
+    from duelist.api.studying import OptionsByName
     from duelist.study.duel import Duel
 
 
@@ -48,16 +48,16 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Find the best option with a live judge. The same command resumes."""
-    from duelist.api.studying import Listing
+    from duelist.api.studying import OptionsByName
     from duelist.cli.live import live_display
     from duelist.cli.terminal_judge import judge_at_terminal
-    from duelist.evidence.wording import counted, printable
     from duelist.formats.options import read_cases, read_options
+    from duelist.judges.command import CommandJudge
+    from duelist.judges.runner import Runner, check_calls
     from duelist.report.terminal import show_verdict
-    from duelist.study.command import CommandJudge
-    from duelist.study.runner import Runner, check_calls
+    from duelist.wording import counted, printable
 
-    listed = Listing((option.name, option) for option in read_options(options))
+    listed = OptionsByName((option.name, option) for option in read_options(options))
     check_calls(workers, timeout, retries)
     if judge is None and not sys.stdin.isatty():
         raise DuelistError("there is no terminal to judge at: give --judge COMMAND")
@@ -93,7 +93,7 @@ def _default_path(options: Path, judge: str | None) -> str:
     return f"{options.absolute().stem}{mark}.study"
 
 
-def _describe(duel: "Duel", options: "Listing") -> dict[str, Any]:
+def _describe(duel: "Duel", options: "OptionsByName") -> dict[str, Any]:
     described = {"id": duel.id, "first": duel.first, "second": duel.second, "case": duel.case}
     for side, option in (("first", options[duel.first]), ("second", options[duel.second])):
         described |= {f"{side}_text": option.text, f"{side}_path": option.path}

@@ -34,17 +34,17 @@ def command(
     """Let people vote in a browser, and programs over HTTP. The same command resumes."""
     for module in ("fastapi", "uvicorn"):
         require_extra("serve", module, "duelist serve")
-    from duelist.evidence.wording import counted
     from duelist.formats.options import read_cases, read_options
     from duelist.web import server
-    from duelist.web.exhibits import Exhibits, files_among
+    from duelist.web.contents import Contents, files_among
     from duelist.web.site import Site
+    from duelist.wording import counted
 
     listed, cases = read_options(options), read_cases(flags.cases) if flags.cases else None
-    exhibits = Exhibits(listed, files_among(cases, flags.cases))
+    contents = Contents(listed, files_among(cases, flags.cases))
     with flags.open(listed, study, cases=cases) as opened:
         files_among(opened.settings.cases, flags.cases)
-        site = Site(opened, exhibits, allow_repeats)
+        site = Site(opened, contents, allow_repeats)
         with server.listen(host, port) as listener:
             http = server.http_server(site)
             # A full collection would otherwise hold up every voter while it went through the libraries.

@@ -7,9 +7,9 @@ from duelist.cli.study_options import Stored
 def command(study: Stored, as_json: AsJson = False) -> None:
     """Show a study's verdict and spending so far. It may be running."""
     from duelist.cli.live import spending
-    from duelist.evidence.wording import counted, printable
     from duelist.report.terminal import show_verdict
     from duelist.study.study import Study
+    from duelist.wording import counted, printable
 
     with Study.open(study) as opened:
         verdict, progress, judges = opened.verdict(), opened.progress(), opened.judges()

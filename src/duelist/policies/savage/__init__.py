@@ -39,7 +39,7 @@ class Savage(NamedTuple):
 def confidence_terms(setup: Setup, delta: float | None) -> tuple[float, float]:
     """(x, y) such that the radius after n duels is √((x + y·ln n)/2n)."""
     if delta is None:
-        delta = 1 - setup.standard.confidence if setup.horizon is None else 1 / max(setup.horizon, 2)
+        delta = 1 - setup.thresholds.confidence if setup.horizon is None else 1 / max(setup.horizon, 2)
     require(0 < delta < 1, "delta", delta, "between 0 and 1")
     pairs = setup.size * (setup.size - 1) / 2
     if setup.horizon is None:

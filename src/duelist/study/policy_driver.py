@@ -13,10 +13,10 @@ from duelist.compiling import Kernel, inlined
 from duelist.policies.protocol import Goal, Policy, Setup
 from duelist.policies.registry import Configured, configure
 from duelist.study.draws import coin
-from duelist.study.events import Event, standing, unordered
+from duelist.study.events import Event, unordered, unretracted
 from duelist.study.journal import Journal
-from duelist.study.record import Pair, Record
 from duelist.study.settings import Settings
+from duelist.study.state import Pair, StudyState
 
 DEFAULT_HORIZON = 10**6
 """What a policy is told to expect when there is no budget."""
@@ -61,9 +61,9 @@ def _step_for(policy: Policy) -> Kernel[[Any, Floats, Rng, int, int], tuple[int,
     return Kernel(step, f"{policy.name} for studies", **parts)
 
 
-def start(configured: Configured, record: Record, rng: Rng) -> Any:
+def start(configured: Configured, state: StudyState, rng: Rng) -> Any:
     setup = Setup(
-        len(record.active), record.budget or DEFAULT_HORIZON, record.standard, Goal(record.settings.goal)
+        len(state.active), state.budget or DEFAULT_HORIZON, state.thresholds, Goal(state.settings.goal)
     )
     return configured.start(setup, rng)
 
@@ -71,32 +71,32 @@ def start(configured: Configured, record: Record, rng: Rng) -> Any:
 @cache
 def compile_ahead(spec: str) -> None:
     """Have a policy choose once, so that it is not compiled later, while others wait for the study."""
-    _Player(configure(spec), Record(Settings([0, 1])), stream(0)).choose()
+    _Player(configure(spec), StudyState(Settings([0, 1])), stream(0)).choose()
 
 
 def _outcomes(journal: Journal) -> Iterator[tuple[int, int, float]]:
     """Every result so far as a win or a loss: the earlier ones shuffled, then the study's own in order."""
-    record, seed = journal.record, journal.record.settings.seed
-    rows, chance = record.placed_rows(record.earlier), np.random.default_rng(seed)
+    state, seed = journal.state, journal.state.settings.seed
+    rows, chance = state.placed_rows(state.earlier), np.random.default_rng(seed)
     wins = np.rint(rows[:, 2]) + chance.binomial(np.rint(rows[:, 3]).astype(int), 0.5)
     counts = np.column_stack([wins, np.maximum(np.rint(rows[:, 2:].sum(axis=1)) - wins, 0)]).astype(int)
     pairs = rows[:, :2].astype(int).tolist()
     for cell in chance.permutation(np.repeat(np.arange(counts.size), counts.ravel())).tolist():
         a, b = pairs[cell // 2]
         yield a, b, 1.0 - cell % 2
-    for event in standing(journal.events()):
-        if event.share is not None and (pair := record.placed(event)):
+    for event in unretracted(journal.events()):
+        if event.share is not None and (pair := state.placed(event)):
             yield *pair, coin(seed, event.seq, event.share)
 
 
 class _Player:
     """A policy's state, and the news that it has yet to hear."""
 
-    def __init__(self, configured: Configured, record: Record, rng: Rng) -> None:
-        self._record, self._rng = record, rng
-        self._state = start(configured, record, rng)
+    def __init__(self, configured: Configured, state: StudyState, rng: Rng) -> None:
+        self._state, self._rng = state, rng
+        self._state = start(configured, state, rng)
         self._step = _step_for(configured.policy)
-        self._patience = _PATIENCE if record.settings.goal == Goal.IDENTIFY else 0
+        self._patience = _PATIENCE if state.settings.goal == Goal.IDENTIFY else 0
         self._news: list[float] = []
         self._round = 0
         self._choice, self._rounds_left = (0, 0), 0
@@ -112,34 +112,34 @@ class AnyOrder(_Player):
     """Drives a policy that takes any answer at any time."""
 
     def __init__(self, configured: Configured, journal: Journal) -> None:
-        record = journal.record
-        super().__init__(configured, record, stream(record.settings.seed, record.seq))
+        state = journal.state
+        super().__init__(configured, state, stream(state.settings.seed, state.seq))
         self._started = False
         self._takes_shares = configured.policy.absorb is not None
-        self._round = record.comparisons + len(record.pending)
+        self._round = state.comparisons + len(state.pending)
         if configured.policy.absorb:
-            configured.policy.absorb(self._state, record.tallies())
+            configured.policy.absorb(self._state, state.tallies())
         else:
             for a, b, share in _outcomes(journal):
                 self._news += a, b, 0, share
-        for event in record.pending.values():
+        for event in state.pending.values():
             self.follow(event, was_pending=False)
 
     def follow(self, event: Event, was_pending: bool) -> None:
-        if pair := self._record.placed(event):
+        if pair := self._state.placed(event):
             share = _NO_SHARE
             if event.share is not None:
-                seed = self._record.settings.seed
+                seed = self._state.settings.seed
                 share = event.share if self._takes_shares else coin(seed, event.seq, event.share)
             self._news += *pair, (event.kind == "asked") - was_pending, share
 
     def suggest(self) -> Pair:
         if not self._started:
             # Only now is this process the writer, and so at an event that no other can start from.
-            self._rng, self._started = stream(self._record.settings.seed, self._record.seq), True
+            self._rng, self._started = stream(self._state.settings.seed, self._state.seq), True
         if self._rounds_left == 0:
             # Other processes' duels are rounds too.
-            self._round = max(self._round, self._record.comparisons)
+            self._round = max(self._round, self._state.comparisons)
             self.choose()
         self._rounds_left -= 1
         return self._choice
@@ -157,7 +157,7 @@ class InTurn(_Player):
     """
 
     def __init__(self, configured: Configured, journal: Journal) -> None:
-        super().__init__(configured, journal.record, stream(journal.record.settings.seed))
+        super().__init__(configured, journal.state, stream(journal.state.settings.seed))
         self._unused: defaultdict[Pair, deque[float]] = defaultdict(deque)
         """Shares of the pair's lower place."""
         self._served = 0
@@ -168,16 +168,16 @@ class InTurn(_Player):
         self._unused[unordered(a, b)].append(share if a < b else 1 - share)
 
     def follow(self, event: Event, was_pending: bool) -> None:
-        if event.share is not None and (pair := self._record.placed(event)):
-            self._queue(*pair, coin(self._record.settings.seed, event.seq, event.share))
+        if event.share is not None and (pair := self._state.placed(event)):
+            self._queue(*pair, coin(self._state.settings.seed, event.seq, event.share))
 
     def suggest(self) -> Pair:
         while True:
             if self._rounds_left == 0:
                 self.choose()
             a, b = self._choice
-            if a == b and self._served < self._record.served:
-                stretch = min(self._rounds_left, self._record.served - self._served)
+            if a == b and self._served < self._state.served:
+                stretch = min(self._rounds_left, self._state.served - self._served)
                 self._served += stretch
                 self._rounds_left -= stretch
             elif unused := self._unused.get(unordered(a, b)):
@@ -191,13 +191,13 @@ class InTurn(_Player):
         """The question stands until it is answered."""
 
 
-class Steering:
+class PolicyDriver:
     """The study's policy or, once that has stopped exploring short of the goal, `witness`."""
 
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
-        self._identifying = journal.record.settings.goal == Goal.IDENTIFY
-        self._drive(journal.record.settings.policy)
+        self._identifying = journal.state.settings.goal == Goal.IDENTIFY
+        self._drive(journal.state.settings.policy)
 
     def _drive(self, spec: str) -> None:
         configured = configure(spec)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from duelist.arrays import Floats
-from duelist.evidence.standard import Standard
+from duelist.evidence.thresholds import Thresholds
 from duelist.tournament.solutions import winner_set
 from duelist.tournament.targets import Target
 
@@ -13,17 +13,17 @@ from duelist.tournament.targets import Target
 _ROUNDING = 1e-12
 
 
-def tolerated(chances: Floats, standard: Standard, options: Iterable[int]) -> list[int]:
+def tolerated(chances: Floats, thresholds: Thresholds, options: Iterable[int]) -> list[int]:
     """Those of `options` that a certificate may rightly name."""
     if not (options := list(options)):
         return []
-    loose = np.where(np.abs(chances - 0.5) <= standard.tolerance + _ROUNDING, 0.5, chances)
-    if standard.target is Target.CONDORCET:
+    loose = np.where(np.abs(chances - 0.5) <= thresholds.tolerance + _ROUNDING, 0.5, chances)
+    if thresholds.target is Target.CONDORCET:
         return [option for option in options if loose[option].min() >= 0.5]
-    if standard.target is Target.COPELAND:
+    if thresholds.target is Target.COPELAND:
         return [option for option in options if _can_lead(loose, option)]
     # The other sets already hold whatever wins under some way of breaking ties.
-    winners = winner_set(loose, standard.target)
+    winners = winner_set(loose, thresholds.target)
     return [option for option in options if option in winners]
 
 

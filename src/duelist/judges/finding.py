@@ -5,10 +5,10 @@ from typing import Any
 
 from duelist.arrays import Name
 from duelist.errors import DuelistError
-from duelist.evidence.verdict import Verdict
-from duelist.study.runner import Runner, check_calls
+from duelist.judges.runner import Runner, check_calls
+from duelist.judges.workers import Judge
 from duelist.study.study import Study
-from duelist.study.workers import Judge
+from duelist.verdict.verdict import Verdict
 
 
 def find_winner(

@@ -7,35 +7,35 @@ import numpy as np
 from duelist.arrays import Ints
 from duelist.errors import DuelistError
 from duelist.evidence.counts import records_of
-from duelist.evidence.ledger import Ledger
-from duelist.evidence.planner import best_guess, new_planner, still_needed
-from duelist.evidence.ruling_out import contenders, significant_cycles, significant_wins
-from duelist.evidence.standard import Standard
 from duelist.evidence.tallies import MAX_OPTIONS, Tallies
-from duelist.evidence.verdict import Edge, Verdict
+from duelist.evidence.thresholds import Thresholds
 from duelist.evidence.witness import Witness
+from duelist.planning.planner import best_guess, new_planner, still_needed
+from duelist.proof.ledger import Ledger
 from duelist.tournament.targets import Target
+from duelist.verdict.ruling_out import contenders, significant_cycles, significant_wins
+from duelist.verdict.verdict import Edge, Verdict
 
 _NEXT_PAIRS = 10
 
 
-def decide(tallies: Tallies, standard: Standard, notes: Iterable[str] = ()) -> Verdict:
+def decide(tallies: Tallies, thresholds: Thresholds, notes: Iterable[str] = ()) -> Verdict:
     names = tallies.options
     if not 0 < len(names) <= MAX_OPTIONS:
         raise DuelistError(f"a verdict takes from 1 to {MAX_OPTIONS:,} options, not {len(names):,}")
-    ledger = Ledger(len(names), standard)
+    ledger = Ledger(len(names), thresholds)
     ledger.absorb(tallies)
     book = ledger.book
-    planner = new_planner(book.counts, standard)
+    planner = new_planner(book.counts, thresholds)
     winner = book.now.preferred = best_guess(planner)
     likeliest_first = np.argsort(-planner.points, kind="stable")
     witness = _edges(planner.witness)
     proof = ledger.certified()
     certified = proof is not None
     records = tallies.records
-    significant = significant_wins(records, standard)
+    significant = significant_wins(records, thresholds)
     impossible = (
-        standard.target is Target.CONDORCET and not certified and len(set(significant[:, 1])) == len(names)
+        thresholds.target is Target.CONDORCET and not certified and len(set(significant[:, 1])) == len(names)
     )
     needed: list[tuple[int, int, int]] = []
     if proof is not None:
@@ -44,7 +44,7 @@ def decide(tallies: Tallies, standard: Standard, notes: Iterable[str] = ()) -> V
         needed = still_needed(planner)
         if planner.witness.now.leader == winner:  # Then show the witness that the next pairs would finish.
             witness = _edges(planner.witness)
-    standing = contenders(records, book.proven.bar, witness if certified else witness[:0], standard.target)
+    standing = contenders(records, book.proven.bar, witness if certified else witness[:0], thresholds.target)
     others = [int(option) for option in likeliest_first if standing[option] and option != winner]
     results = records_of(book.counts, witness[:, :2])
     return Verdict(
@@ -63,7 +63,7 @@ def decide(tallies: Tallies, standard: Standard, notes: Iterable[str] = ()) -> V
         next_pairs=tuple((names[a], names[b]) for a, b, _ in needed[:_NEXT_PAIRS]),
         next_pair_comparisons=tuple(duels for _, _, duels in needed[:_NEXT_PAIRS]),
         remaining=None if impossible else sum(duels for _, _, duels in needed),
-        standard=standard,
+        thresholds=thresholds,
         tallies=tallies,
         notes=tuple(notes),
     )

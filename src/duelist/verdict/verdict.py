@@ -10,12 +10,12 @@ import numpy as np
 
 from duelist.arrays import Name
 from duelist.errors import unknown_name
-from duelist.evidence import as_it_stands, summary
-from duelist.evidence.position import PositionBias, position_bias
-from duelist.evidence.ranking import Standing, ranking
 from duelist.evidence.records import Records
-from duelist.evidence.standard import Standard
 from duelist.evidence.tallies import Tallies
+from duelist.evidence.thresholds import Thresholds
+from duelist.model.position import PositionBias, position_bias
+from duelist.model.ranking import RankedOption, ranking
+from duelist.verdict import observed_winners, summary
 
 _EXPORTED = (
     *("winner", "certified", "impossible", "target", "tolerance", "confidence", "summary", "comparisons"),
@@ -58,7 +58,7 @@ class Verdict:
     """About how many more comparisons each of `next_pairs` would take."""
     remaining: int | None
     """About how many more comparisons a certificate would take; None when none is in reach."""
-    standard: Standard
+    thresholds: Thresholds
     tallies: Tallies
     notes: tuple[str, ...] = ()
     """Sentences about where the data came from that a reader of the verdict should know."""
@@ -73,15 +73,15 @@ class Verdict:
 
     @property
     def target(self) -> str:
-        return self.standard.target.value
+        return self.thresholds.target.value
 
     @property
     def tolerance(self) -> float:
-        return self.standard.tolerance
+        return self.thresholds.tolerance
 
     @property
     def confidence(self) -> float:
-        return self.standard.confidence
+        return self.thresholds.confidence
 
     @cached_property
     def position_bias(self) -> PositionBias | None:
@@ -89,7 +89,7 @@ class Verdict:
         return position_bias(self.tallies, self.confidence)
 
     @cached_property
-    def ranking(self) -> tuple[tuple[Standing, ...], ...]:
+    def ranking(self) -> tuple[tuple[RankedOption, ...], ...]:
         """A Bradley–Terry ranking of each linked group: the winner's, then the largest first."""
         groups = ranking(self.records, self.options, self.confidence)
         return tuple(sorted(groups, key=lambda group: all(row.option != self.winner for row in group)))
@@ -109,19 +109,19 @@ class Verdict:
     @cached_property
     def round_robin(self) -> tuple[Name, ...]:
         """Top options that have all met one another: the winner, then each in the ranking that fits."""
-        taken = as_it_stands.round_robin(self.records, self.indices(self.order))
+        taken = observed_winners.round_robin(self.records, self.indices(self.order))
         return self._named(sorted(taken))
 
     @cached_property
     def winner_sets(self) -> dict[str, tuple[Name, ...] | None]:
         """By target, who wins `round_robin` on the records so far. These carry no confidence."""
-        found = as_it_stands.winner_sets(self.records, self.indices(self.round_robin))
+        found = observed_winners.winner_sets(self.records, self.indices(self.round_robin))
         return {target: None if each is None else self._named(each) for target, each in found.items()}
 
     @cached_property
     def noise_cycles(self) -> tuple[tuple[Name, ...], ...]:
         """A few cycles in the records so far that hold a lead too slim to be significant."""
-        cycles = as_it_stands.noise_cycles(self.records, self.indices(self.order), self.standard)
+        cycles = observed_winners.noise_cycles(self.records, self.indices(self.order), self.thresholds)
         return tuple(map(self._named, cycles))
 
     @property
@@ -165,7 +165,7 @@ class Verdict:
 
 
 def _as_json(value: Any) -> Any:
-    if isinstance(value, Edge | Standing | PositionBias):
+    if isinstance(value, Edge | RankedOption | PositionBias):
         value = value._asdict()
     if isinstance(value, dict):
         return {key: _as_json(each) for key, each in value.items()}

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from html import escape
 from typing import TYPE_CHECKING
 
-from duelist.evidence.ruling_out import CLEAR_MARGIN
-from duelist.evidence.wording import circle, counted, listing, percent, printable, record
 from duelist.tournament.targets import Target
+from duelist.verdict.ruling_out import CLEAR_MARGIN
+from duelist.wording import counted, cycle_text, listing, percent, printable, score_line
 
 if TYPE_CHECKING:
-    from duelist.evidence.verdict import Verdict
+    from duelist.verdict.verdict import Verdict
 
 _CLAIMS = {
     Target.CONDORCET: "a Condorcet winner (it beats every rival)",
@@ -65,18 +65,18 @@ def notebook(verdict: "Verdict") -> str:
 
 
 def _claim(verdict: "Verdict") -> Iterator[str]:
-    standard, winner = verdict.standard, printable(verdict.winner)
-    claim, confidence = _CLAIMS[standard.target], percent(standard.confidence)
+    thresholds, winner = verdict.thresholds, printable(verdict.winner)
+    claim, confidence = _CLAIMS[thresholds.target], percent(thresholds.confidence)
     if verdict.impossible:
         yield f"With {confidence} confidence there is no Condorcet winner: each option loses to another."
         yield f"The best guess is {winner}. The copeland target always has a winner."
-    elif verdict.certified and standard.tolerance:
+    elif verdict.certified and thresholds.tolerance:
         yield f"Certified with {confidence} confidence: {winner} is {claim},"
-        yield f"if pairs within {standard.tolerance:g} of a coin flip may be read either way."
+        yield f"if pairs within {thresholds.tolerance:g} of a coin flip may be read either way."
     elif verdict.certified:
         yield f"Certified with {confidence} confidence and no tolerance: {winner} is {claim}."
     else:
-        yield f"The data do not prove, with {confidence} confidence and tolerance {standard.tolerance:g},"
+        yield f"The data do not prove, with {confidence} confidence and tolerance {thresholds.tolerance:g},"
         yield f"that {winner} is {claim}."
 
 
@@ -92,14 +92,14 @@ def _grounds(verdict: "Verdict") -> Iterator[str]:
     if doubtful := [edge for edge in verdict.witness if not edge.proven and edge.wins + edge.losses]:
         edge = min(doubtful, key=lambda edge: edge.margin)
         yield f"The weakest record in its case is {printable(edge.winner)} against {printable(edge.loser)},"
-        yield f"{record(edge.wins, edge.ties, edge.losses)}."
+        yield f"{score_line(edge.wins, edge.ties, edge.losses)}."
 
 
 def _leniency(verdict: "Verdict") -> Iterator[str]:
     if lost := [edge for edge in verdict.witness if verdict.certified and edge.margin < -CLEAR_MARGIN]:
         edge = min(lost, key=lambda edge: edge.margin)
         yield f"{printable(edge.winner)} clearly trails {printable(edge.loser)},"
-        yield f"{record(edge.wins, edge.ties, edge.losses)}, but by less than the tolerance,"
+        yield f"{score_line(edge.wins, edge.ties, edge.losses)}, but by less than the tolerance,"
         yield "and the certificate counts that as a win. A smaller tolerance may change the verdict."
 
 
@@ -124,7 +124,7 @@ def _contenders(verdict: "Verdict") -> Iterator[str]:
 
 def _cycles(verdict: "Verdict") -> Iterator[str]:
     if verdict.cycles:
-        yield f"Preferences run in a cycle that noise does not explain: {circle(verdict.cycles[0])}."
+        yield f"Preferences run in a cycle that noise does not explain: {cycle_text(verdict.cycles[0])}."
     if len(verdict.cycles) > 1:
         yield f"There are at least {len(verdict.cycles)} such cycles."
 
@@ -136,7 +136,11 @@ def _disagreement(verdict: "Verdict") -> Iterator[str]:
         yield f"The Bradley–Terry ranking disagrees: it puts {top} first and {winner} at rank {own.rank},"
         yield "because it rewards wide margins and not only who beats whom."
         between = verdict.record(verdict.winner, group[0].option)
-        yield f"{winner} is {record(*between)} against {top}." if any(between) else "The two have never met."
+        yield (
+            f"{winner} is {score_line(*between)} against {top}."
+            if any(between)
+            else "The two have never met."
+        )
 
 
 def _position(verdict: "Verdict") -> Iterator[str]:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from duelist.arrays import Ints, Name
-from duelist.evidence import bradley_terry
 from duelist.evidence.records import Records
+from duelist.model import bradley_terry
 
 
-class Standing(NamedTuple):
+class RankedOption(NamedTuple):
     option: Name
     rank: int
     """From 1 in each group; equal strengths share a rank."""
@@ -25,7 +25,7 @@ class Standing(NamedTuple):
     trails: int
 
 
-def ranking(records: Records, options: tuple[Name, ...], confidence: float) -> list[tuple[Standing, ...]]:
+def ranking(records: Records, options: tuple[Name, ...], confidence: float) -> list[tuple[RankedOption, ...]]:
     """One ranking a group, the largest group first. An option never compared is in none."""
     labels = records.group_labels()
     played = records.wins + records.ties + records.losses
@@ -44,7 +44,7 @@ def ranking(records: Records, options: tuple[Name, ...], confidence: float) -> l
         rows = zip(members[order].tolist(), ranks.tolist(), bounds[order].tolist(), strict=True)
         groups.append(
             tuple(
-                Standing._make([options[member], rank, *interval, comparisons[member], *scores[member]])
+                RankedOption._make([options[member], rank, *interval, comparisons[member], *scores[member]])
                 for member, rank, interval in rows
             )
         )

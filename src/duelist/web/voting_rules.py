@@ -22,7 +22,7 @@ PENDING_PER_CROWD = 256
 PENDING_PER_OWNER = 1024
 
 
-class Booth:
+class VotingRules:
     def __init__(self, study: Study, allow_repeats: bool) -> None:
         self._study, self._allow_repeats = study, allow_repeats
 

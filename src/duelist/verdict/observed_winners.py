@@ -6,11 +6,11 @@ import numpy as np
 
 from duelist.arrays import Flags
 from duelist.evidence.records import Records
-from duelist.evidence.ruling_out import significant_wins
-from duelist.evidence.standard import Standard
+from duelist.evidence.thresholds import Thresholds
 from duelist.tournament.banks import Undecided
 from duelist.tournament.solutions import winner_set
 from duelist.tournament.targets import Target
+from duelist.verdict.ruling_out import significant_wins
 
 _SOLVED = tuple(target for target in Target if target is not Target.BORDA)
 _ROUND_ROBIN_OPTIONS = 1000
@@ -47,14 +47,14 @@ def winner_sets(records: Records, options: Sequence[int]) -> dict[str, list[int]
     return {target.value: winners(target) if options else [] for target in _SOLVED}
 
 
-def noise_cycles(records: Records, order: Sequence[int], standard: Standard) -> list[list[int]]:
+def noise_cycles(records: Records, order: Sequence[int], thresholds: Thresholds) -> list[list[int]]:
     """A few short cycles, among the first options in `order`, in which some lead is not significant."""
     leading = order[:_CYCLE_OPTIONS]
     wins, _, losses = records.among(leading)
     leads = wins > losses
     clear = np.zeros_like(leads)
     place = {option: n for n, option in enumerate(leading)}
-    for winner, loser in significant_wins(records.within(leading), standard).tolist():
+    for winner, loser in significant_wins(records.within(leading), thresholds).tolist():
         clear[place[winner], place[loser]] = True
     slim = leads & ~clear
     cycles: dict[frozenset[int], list[int]] = {}

@@ -14,7 +14,7 @@ from duelist.web.refusal import Refusal
 Kind: TypeAlias = Literal["text", "image", "audio", "video"]
 
 
-class Exhibit(NamedTuple):
+class Content(NamedTuple):
     content: Any = None
     file: Path | None = None
     media_type: str = "text/plain"
@@ -24,19 +24,19 @@ class Exhibit(NamedTuple):
         return cast(Kind, self.media_type.partition("/")[0])
 
 
-class Exhibits:
+class Contents:
     """The only files ever served are those listed here: no part of a request becomes part of a path."""
 
     def __init__(self, options: Iterable[Option], case_files: Iterable[Path] = ()) -> None:
-        self._options: dict[Name, Exhibit] = {option.name: _exhibit(option) for option in options}
-        self._cases = {str(file): _exhibit(Option(file.name, path=file)) for file in case_files}
+        self._options: dict[Name, Content] = {option.name: _content(option) for option in options}
+        self._cases = {str(file): _content(Option(file.name, path=file)) for file in case_files}
 
-    def of(self, duel: Duel | Entry) -> dict[str, Exhibit]:
+    def of(self, duel: Duel | Entry) -> dict[str, Content]:
         if not {duel.first, duel.second} <= self._options.keys():
             raise Refusal("conflict", "The study's options have changed: its owner must restart the server.")
         case = self._cases.get(duel.case) if isinstance(duel.case, str) else None
         first, second = self._options[duel.first], self._options[duel.second]
-        return {"first": first, "second": second, "case": case or Exhibit(duel.case)}
+        return {"first": first, "second": second, "case": case or Content(duel.case)}
 
 
 def files_among(cases: Sequence[Any] | None, source: Path | None) -> list[Path]:
@@ -49,11 +49,11 @@ def files_among(cases: Sequence[Any] | None, source: Path | None) -> list[Path]:
     return [path for path in paths if source and path.parent == source.absolute() and path.is_file()]
 
 
-def _exhibit(option: Option) -> Exhibit:
+def _content(option: Option) -> Content:
     if option.media_type:
-        return Exhibit(file=option.path, media_type=option.media_type)
+        return Content(file=option.path, media_type=option.media_type)
     if option.text is None:
         raise DuelistError(
             f"{option.path}: a page can show only text, images, audio and video; convert or move it"
         )
-    return Exhibit(option.text)
+    return Content(option.text)

@@ -8,8 +8,8 @@ import numpy as np
 
 from duelist.arrays import Name
 from duelist.errors import DuelistError
-from duelist.evidence.standard import Standard
 from duelist.evidence.tallies import Tallies, split_share
+from duelist.evidence.thresholds import Thresholds
 from duelist.study.draws import draw
 from duelist.study.events import Event, unordered
 from duelist.study.settings import Settings
@@ -28,7 +28,7 @@ class JudgeCounts:
     """What all the answers gave to the option shown first."""
 
 
-class Record:
+class StudyState:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.seq = 1
@@ -150,10 +150,10 @@ class Record:
         return tuple(self.names[number] for number in self.active)
 
     @property
-    def standard(self) -> Standard:
+    def thresholds(self) -> Thresholds:
         earlier = self.settings.earlier
         retired_earlier = max(earlier["ever_listed"] - len(earlier["options"]), 0) if earlier else 0
-        return self.settings.standard(len(self.names) + retired_earlier if self.roster_changed else 0)
+        return self.settings.thresholds(len(self.names) + retired_earlier if self.roster_changed else 0)
 
     def placed(self, event: Event) -> Pair | None:
         """The places of an event's options, if they are two and both are active."""

@@ -36,12 +36,12 @@ def percent(share: float) -> str:
     return f"{100 * share:.12g}%"
 
 
-def record(wins: float, ties: float, losses: float) -> str:
+def score_line(wins: float, ties: float, losses: float) -> str:
     """Such as "23–20 with 48 ties"."""
     if not wins + ties + losses:
         return "never compared"
     return f"{amount(wins)}–{amount(losses)}" + (f" with {counted(ties, 'tie')}" if ties else "")
 
 
-def circle(cycle: Sequence[Name]) -> str:
+def cycle_text(cycle: Sequence[Name]) -> str:
     return " > ".join(map(printable, [*cycle, cycle[0]]))

@@ -11,9 +11,9 @@ from duelist.evidence.betting import bets_for, log_wealth
 from duelist.evidence.cheapest import cheapest_witness
 from duelist.evidence.costs import BAND, Costs, new_costs
 from duelist.evidence.counts import Counts, record
-from duelist.evidence.model import Model, guess, new_model, refit
-from duelist.evidence.standard import Standard
+from duelist.evidence.thresholds import Thresholds
 from duelist.evidence.witness import CODES, CONDORCET, COPELAND, DIRECT, TOP_CYCLE, Witness, new_witness
+from duelist.model.pair_guess import Model, guess, new_model, refit
 
 # What an edge's cost measures: duels until it is proven, with some luck; the same without, to tell the user;
 # regret until it is safe for a while; or doubt.
@@ -47,23 +47,23 @@ class Planner(NamedTuple):
     now: Scalars
 
 
-def new_planner(counts: Counts, standard: Standard, currency: int = DUELS) -> Planner:
-    standard.require_certifiable()
+def new_planner(counts: Counts, thresholds: Thresholds, currency: int = DUELS) -> Planner:
+    thresholds.require_certifiable()
     size = counts.size
-    direct_bar, full_bar = standard.bars(size)
-    target = CODES[standard.target]
+    direct_bar, full_bar = thresholds.bars(size)
+    target = CODES[thresholds.target]
     if currency == REGRET and target == CONDORCET:
         # This regret presumes a Condorcet winner, which is then the whole top cycle: a cheaper thing to show.
         target = TOP_CYCLE
     now = scalars(
         currency=currency,
         target=target,
-        line=0.5 - standard.tolerance,
+        line=0.5 - thresholds.tolerance,
         direct_bar=direct_bar,
         full_bar=full_bar,
         log_t=0.0,
     )
-    bets, regrets, points = bets_for(standard.tolerance), np.zeros(size), np.zeros(size)
+    bets, regrets, points = bets_for(thresholds.tolerance), np.zeros(size), np.zeros(size)
     return Planner(counts, new_model(size), bets, regrets, points, new_costs(size), new_witness(size), now)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from duelist.arrays import Flags, Ints
 from duelist.evidence.betting import bets_for
 from duelist.evidence.records import Records
-from duelist.evidence.standard import Standard
+from duelist.evidence.thresholds import Thresholds
 from duelist.evidence.witness import FULL
 from duelist.tournament.solutions import winner_set
 from duelist.tournament.targets import Target
@@ -19,10 +19,10 @@ CLEAR_MARGIN = 2.0
 _MOST_CYCLES = 20
 
 
-def significant_wins(records: Records, standard: Standard) -> Ints:
+def significant_wins(records: Records, thresholds: Thresholds) -> Ints:
     """Rows of (winner, loser) that all hold outright, with no tolerance, at the stated confidence."""
-    size = max(records.size, standard.ever_listed, 2)
-    bets, bar = bets_for(0.0), math.log(size * (size - 1) / (1 - standard.confidence))
+    size = max(records.size, thresholds.ever_listed, 2)
+    bets, bar = bets_for(0.0), math.log(size * (size - 1) / (1 - thresholds.confidence))
     # Wealth at most doubles on a win, which spares the thin pairs of a large log the full sum.
     ample = np.flatnonzero(records.wins * math.log(2) >= bar)
     counts = np.column_stack([records.wins, records.ties, records.losses])[ample]

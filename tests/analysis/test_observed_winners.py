@@ -3,16 +3,16 @@ from itertools import combinations, pairwise
 import numpy as np
 import pytest
 
-from duelist.evidence import as_it_stands
-from duelist.evidence.decide import decide
-from duelist.evidence.standard import Standard
+from duelist.evidence.thresholds import Thresholds
 from duelist.report.terminal import show_verdict
 from duelist.tournament.solutions import winner_set
+from duelist.verdict import observed_winners
+from duelist.verdict.decide import decide
 from tests.analysis.logs import tallies_of
 
 
 def verdict_of(counts, options=None):
-    return decide(tallies_of(counts, options), Standard())
+    return decide(tallies_of(counts, options), Thresholds())
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -50,7 +50,7 @@ def test_with_no_comparisons_the_sets_are_empty():
 
 
 def test_a_banks_set_out_of_time_is_none_and_not_a_part(monkeypatch):
-    monkeypatch.setattr(as_it_stands, "_BANKS_SECONDS", 0)
+    monkeypatch.setattr(observed_winners, "_BANKS_SECONDS", 0)
     found = verdict_of({"ab": (3, 0, 1)}).winner_sets
     assert (found["banks"], found["uncovered"]) == (None, ("a",))
 
@@ -59,7 +59,7 @@ def test_a_banks_set_out_of_time_is_none_and_not_a_part(monkeypatch):
 def test_a_cycle_is_noise_only_while_one_of_its_leads_is_slim(circle):
     def noise(closing):
         counts = dict.fromkeys(pairwise(circle), (90, 0, 10)) | {(circle[-2], "a"): closing}
-        return as_it_stands.noise_cycles(tallies_of(counts).records, range(len(circle) - 1), Standard())
+        return observed_winners.noise_cycles(tallies_of(counts).records, range(len(circle) - 1), Thresholds())
 
     assert noise((11, 0, 9)) == [list(range(len(circle) - 1))]
     assert noise((90, 0, 10)) == noise((10, 0, 10)) == noise((9, 0, 11)) == []

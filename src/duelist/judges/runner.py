@@ -11,8 +11,7 @@ from numbers import Integral, Real
 
 from duelist.checks import whole_number
 from duelist.errors import DuelistError
-from duelist.evidence.verdict import Verdict
-from duelist.evidence.wording import printable
+from duelist.judges.workers import Call, Judge, Reply, Workers
 from duelist.study.duel import (
     SKIP,
     AwaitingAnswer,
@@ -24,7 +23,8 @@ from duelist.study.duel import (
     is_fraction,
 )
 from duelist.study.study import Study
-from duelist.study.workers import Call, Judge, Reply, Workers
+from duelist.verdict.verdict import Verdict
+from duelist.wording import printable
 
 log = logging.getLogger("duelist.study")
 

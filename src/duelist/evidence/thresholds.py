@@ -12,7 +12,7 @@ _RESERVE = 0.02
 
 
 @dataclass(frozen=True)
-class Standard:
+class Thresholds:
     target: Target = Target.COPELAND
     tolerance: float = 0.05
     confidence: float = 0.95

@@ -9,11 +9,11 @@ from duelist.arrays import Floats, Ints, Scalars, scalars
 from duelist.compiling import Kernel, compiled
 from duelist.evidence.betting import bets_for, duels_within, log_wealth
 from duelist.evidence.counts import Counts, add, add_all, meeting, new_counts
-from duelist.evidence.planner import best_guess, new_planner
 from duelist.evidence.proof import Proven, find_proof, new_proven, set_bar
-from duelist.evidence.standard import Standard
 from duelist.evidence.tallies import Tallies
+from duelist.evidence.thresholds import Thresholds
 from duelist.evidence.witness import CODES, DIRECT, FULL, Witness, new_witness
+from duelist.planning.planner import best_guess, new_planner
 
 
 class Book(NamedTuple):
@@ -29,20 +29,20 @@ class Book(NamedTuple):
 class Ledger:
     """Follows answers one by one, at a cost that does not grow with their number."""
 
-    def __init__(self, size: int, standard: Standard) -> None:
-        standard.require_certifiable()
-        direct_bar, full_bar = standard.bars(size)
+    def __init__(self, size: int, thresholds: Thresholds) -> None:
+        thresholds.require_certifiable()
+        direct_bar, full_bar = thresholds.bars(size)
         now = scalars(
-            target=CODES[standard.target],
+            target=CODES[thresholds.target],
             direct_bar=direct_bar,
             full_bar=full_bar,
             preferred=0,
             regrade=True,
             certified=False,
         )
-        counts, bets = new_counts(size), bets_for(standard.tolerance)
+        counts, bets = new_counts(size), bets_for(thresholds.tolerance)
         self.book = Book(counts, bets, new_proven(size), new_witness(size), np.zeros(len(counts.pairs)), now)
-        self._standard = standard
+        self._thresholds = thresholds
         self._answer = np.zeros((1, 2), np.int64), np.zeros(1)
 
     def absorb(self, tallies: Tallies) -> None:
@@ -64,7 +64,7 @@ class Ledger:
     def best_guess(self) -> int:
         """A certified option or, until there is one, the option that a verdict would name."""
         certified = self.certified()
-        return best_guess(new_planner(self.book.counts, self._standard)) if certified is None else certified
+        return best_guess(new_planner(self.book.counts, self._thresholds)) if certified is None else certified
 
     def scan(self, trace: Ints) -> tuple[int, int] | None:
         """Count rows of (round, winner, loser) up to the first certificate: its round and its option."""

@@ -1,0 +1,1 @@
+"""Judges that duelist calls itself, and the runner that keeps them busy."""

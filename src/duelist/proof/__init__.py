@@ -1,0 +1,1 @@
+"""What the evidence proves, with no model."""

@@ -1,0 +1,1 @@
+"""The answer, and the sentences that state it."""
