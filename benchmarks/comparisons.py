@@ -164,7 +164,7 @@ def _round_robin_fits(matrix: PreferenceMatrix, duels: int) -> Iterator[int]:
         order = rng.permutation(matrix.size)
         played = rng.permutation(np.bincount(np.arange(duels) % len(first), minlength=len(first)))
         wins = rng.binomial(played, matrix.chances[order[first], order[second]])
-        tallies = Tallies(tuple(order), first, second, 1.0 * wins, 0.0 * wins, 1.0 * played - wins, duels)
+        tallies = Tallies.of_counts(order, first, second, wins, 0 * wins, played - wins)
         yield ranking(tallies.records, tallies.options, 0.95)[0][0].option
 
 

@@ -23,6 +23,7 @@ from .study.duel import FIRST as FIRST
 from .study.duel import SECOND as SECOND
 from .study.duel import SKIP as SKIP
 from .study.duel import TIE as TIE
+from .study.duel import Answer as Answer
 from .study.duel import Duel as Duel
 from .study.duel import NothingToAsk as NothingToAsk
 from .study.study import Study as Study

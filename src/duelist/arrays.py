@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias, dataclass_transform
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,18 @@ Name: TypeAlias = Hashable
 
 Scalars: TypeAlias = Any
 """A mutable record made by `scalars`."""
+
+
+@dataclass_transform(kw_only_default=True)
+class Variables:
+    """Named numbers that compiled code can change in place. A subclass lists them as a dataclass would.
+
+    Calling the subclass gives a NumPy record with those fields, since Numba knows records but not classes.
+    """
+
+    def __new__(cls, **values: float) -> Self:
+        kinds = cls.__annotations__
+        return scalars(**{name: kind((vars(cls) | values)[name]) for name, kind in kinds.items()})
 
 
 def scalars(**values: float) -> Scalars:

@@ -1,6 +1,7 @@
 """Small logs for the tests, as {(first, second): (wins, ties, losses)}."""
 
 import csv
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,7 +20,9 @@ def tallies_of(counts, options=None, ordered=False):
     index = {name: place for place, name in enumerate(options)}
     first, second = np.array([[index[a], index[b]] for a, b in counts], dtype=int).reshape(-1, 2).T
     outcomes = np.array(list(counts.values()), dtype=float).reshape(-1, 3)
-    return Tallies(options, first, second, *outcomes.T.copy(), round(outcomes.sum()), ordered)
+    return replace(
+        Tallies.of_counts(options, first, second, *outcomes.T), order="recorded" if ordered else "unknown"
+    )
 
 
 def rows_of(counts):

@@ -15,7 +15,7 @@ from tests.evidence.definitions import CERTIFIABLE, has_witness, wins_whatever_e
 def tallies_of(size, rows):
     """From rows of (first, second, wins, ties, losses)."""
     first, second, *counts = np.array(rows, float).reshape(-1, 5).T
-    return Tallies(tuple(range(size)), first.astype(int), second.astype(int), *counts, int(np.sum(counts)))
+    return Tallies.of_counts(range(size), first.astype(int), second.astype(int), *counts)
 
 
 def expected_tallies(chances, duels):

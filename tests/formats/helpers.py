@@ -1,14 +1,14 @@
 from openpyxl import Workbook
 
+from duelist.evidence.tallies import split_share
 from duelist.formats.logs import read_log
 
 
 def records(log):
     """{(a, b): (a's wins, ties, b's wins)}, with a before b in the alphabet."""
     tallies, found = log.tallies, {}
-    for first, second, *counts in zip(
-        tallies.first, tallies.second, tallies.wins, tallies.ties, tallies.losses, strict=True
-    ):
+    parts = (tallies.count * part for part in split_share(tallies.share))
+    for first, second, *counts in zip(tallies.first, tallies.second, *parts, strict=True):
         pair = tallies.options[first], tallies.options[second]
         if pair[0] > pair[1]:
             pair, counts = pair[::-1], counts[::-1]

@@ -28,7 +28,7 @@ def test_ballots_match_a_plain_count(save, unranked):
                 counts[(mine >= theirs) + (mine > theirs)] += voters
     log = read_log(save(NAMES + "".join(lines), "poll.toi"), unranked=unranked)[None]
     assert records(log) == {pair: tuple(counts) for pair, counts in expected.items()}
-    assert not log.tallies.ordered
+    assert log.tallies.order == "unknown"
 
 
 @pytest.mark.parametrize(

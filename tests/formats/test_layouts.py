@@ -40,7 +40,7 @@ def log(header, outcomes):
 def test_known_layouts(save, header, outcomes, ordered):
     found = read_log(save(log(header, outcomes)))[None]
     assert records(found) == EXPECTED
-    assert (found.tallies.comparisons, found.tallies.ordered, found.notes) == (5, ordered, ())
+    assert (found.tallies.comparisons, found.tallies.order == "recorded", found.notes) == (5, ordered, ())
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_flags_map_other_layouts(save, header, outcomes, flags):
 
 def test_winner_and_loser(save):
     found = read_log(save("loser,winner,count,draw\ny,x,2,0\nx,y,1,1\ny,z,1,\nx,z,1,no\n"))[None]
-    assert (records(found), found.tallies.ordered) == (EXPECTED, False)
+    assert (records(found), found.tallies.order == "recorded") == (EXPECTED, False)
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_winner_and_loser(save):
 @pytest.mark.parametrize("title", ["", "Survey\n"])
 def test_a_column_that_always_wins(save, flags, title):
     found = read_log(save(title + "User ID, Item1 ID, Item2 ID\n1,2,3\n1,3,2\n2,2,3\n"), **flags)[None]
-    assert (records(found), found.tallies.ordered) == ({("2", "3"): (2, 0, 1)}, False)
+    assert (records(found), found.tallies.order == "recorded") == ({("2", "3"): (2, 0, 1)}, False)
 
 
 def test_a_file_with_no_header_keeps_its_first_row(save):
@@ -86,7 +86,7 @@ def test_a_preference_between_the_ends_is_a_share(save):
 def test_a_matrix_of_counts_leaves_unplayed_pairs_out(save):
     found = read_log(save(",z,x,y\nx,0,1,3\ny,2,1,0\nz,0,0,0\n"))[None]
     assert records(found) == {("x", "y"): (3, 0, 1), ("y", "z"): (2, 0, 0)}
-    assert (found.tallies.ordered, found.notes) == (False, ("Left out 1 self-comparison.",))
+    assert (found.tallies.order == "recorded", found.notes) == (False, ("Left out 1 self-comparison.",))
 
 
 @pytest.mark.parametrize(

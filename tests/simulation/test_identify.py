@@ -29,7 +29,7 @@ def test_a_run_stops_where_a_verdict_would_first_certify():
         winners, losers = np.array(duels[:count]).T
         ones, zeros = np.ones(count), np.zeros(count)
         return decide(
-            Tallies((0, 1, 2), winners, losers, ones, zeros, zeros, count), result.settings.thresholds
+            Tallies.of_counts((0, 1, 2), winners, losers, ones, zeros, zeros), result.settings.thresholds
         )
 
     chances = [[0.5, 0.3, 0.6], [0.7, 0.5, 0.8], [0.4, 0.2, 0.5]]

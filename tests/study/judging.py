@@ -37,12 +37,13 @@ def play_out(study, judge, limit=20_000):
 
 def points(study):
     """What each option took from each other, by the verdict."""
-    tallies, taken = study.verdict().tallies, Counter()
+    verdict, taken = study.verdict(), Counter()
+    tallies = verdict.records
     for a, b, wins, ties, losses in zip(
-        tallies.first, tallies.second, tallies.wins, tallies.ties, tallies.losses, strict=True
+        tallies.leader, tallies.trailer, tallies.wins, tallies.ties, tallies.losses, strict=True
     ):
-        taken[tallies.options[a], tallies.options[b]] += wins + ties / 2
-        taken[tallies.options[b], tallies.options[a]] += losses + ties / 2
+        taken[verdict.options[a], verdict.options[b]] += wins + ties / 2
+        taken[verdict.options[b], verdict.options[a]] += losses + ties / 2
     return {pair: round(value, 6) for pair, value in taken.items() if round(value, 6)}
 
 

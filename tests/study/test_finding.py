@@ -11,8 +11,9 @@ from collections import Counter
 import pytest
 
 from duelist import SKIP, TIE, DuelistError, Study, find_winner
+from duelist.judges import runner
 from duelist.judges.runner import JudgeError
-from duelist.study import asking, runner
+from duelist.study import asking
 from duelist.study.duel import FIRST
 from tests.study.judging import NAMES, ladder
 
@@ -88,7 +89,7 @@ def test_failures_are_retried_count_against_the_budget_and_lose_nothing(tmp_path
         verdict = find_winner(NAMES, judge, budget=budget, storage=tmp_path / "a.study")
         assert (len(judge.duels), verdict.comparisons) == (budget, budget * 2 // 3)
     assert judge.duels[0] == judge.duels[1]
-    assert not verdict.tallies.wins.any() and not verdict.tallies.losses.any()
+    assert not verdict.records.wins.any() and not verdict.records.losses.any()
     assert "budget of 45 calls is spent" in str(verdict)
 
 

@@ -1,46 +1,76 @@
-"""Head-to-head counts: all that a verdict is made from."""
+"""Head-to-head results as a log or a study gives them: all that a verdict is made from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from duelist.arrays import Floats, Ints, Name
-from duelist.evidence.records import Records
 
-MAX_OPTIONS = 10_000
+MAX_OPTIONS = 100_000
 
-# Sums of shares that are equal on paper differ by rounding.
-_ROUNDING = 1e-9
+Order: TypeAlias = Literal["unknown", "recorded", "random"]
+"""Whether `first` was shown first, and if so, whether a study chose that by a fair coin."""
+
+ANSWERED, PENDING, MISSED = range(3)
+"""What became of a duel. A missed one was skipped, expired or failed, even if a retry then answered it."""
+
+NOBODY = -1
+"""The code of an entry that shares its rater or case with no other."""
 
 
-def split_share(share: float) -> tuple[float, float, float]:
-    """An outcome in [0, 1] as weights of a win, a tie and a loss that sum to 1 and keep its mean."""
-    win, loss = max(2 * share - 1, 0.0), max(1 - 2 * share, 0.0)
-    return win, 1 - win - loss, loss
+class Sample(NamedTuple):
+    """A column of raters or of cases. Entries with the same value in it are not independent."""
+
+    heading: str
+    kind: Literal["rater", "case"]
+    labels: Sequence[str]
+    codes: Ints
+    """For each entry, a place in `labels`, or `NOBODY`."""
 
 
 @dataclass(frozen=True, eq=False)
 class Tallies:
-    """Entry n says how `options[first[n]]` did against `options[second[n]]`.
+    """Entry n says that `options[first[n]]` took `share[n]` of `count[n]` duels with `options[second[n]]`.
 
-    A pair may have any number of entries, in either order, and one with none was never compared. Counts are
-    fractional where outcomes were shares (see `split_share`).
+    A share is 1 for a win and ½ for a tie. A pair may have any number of entries, in either order.
     """
 
     options: tuple[Name, ...]
     first: Ints
     second: Ints
-    wins: Floats
-    ties: Floats
-    losses: Floats
-    comparisons: int
-    """Answered duels. More than the counts add up to when repeats by one rater were averaged."""
-    ordered: bool = False
-    """Whether `first` is the option that the judge was shown first."""
-    ordered_from: int = 0
-    """Entries before this one have no known order, whatever `ordered` says."""
+    share: Floats
+    """NaN where there is no answer."""
+    count: Floats
+    order: Order = "unknown"
+    samples: tuple[Sample, ...] = ()
+    suspects: tuple[str, ...] = ()
+    """Headings of other columns whose repeats agree far beyond chance, so that rows are not independent."""
+    status: Ints | None = None
+    """For each entry; None if all are `ANSWERED`."""
+    earlier: "Tallies | None" = None
+    """Results among the same options that were collected separately."""
+
+    @classmethod
+    def of_counts(
+        cls, options: Sequence[Name], first: Ints, second: Ints, wins: Floats, ties: Floats, losses: Floats
+    ) -> "Tallies":
+        """From the first option's wins, ties and losses in each pair."""
+        counts = np.column_stack([wins, ties, losses]).astype(float)
+        pair, outcome = np.nonzero(counts)
+        return cls(tuple(options), first[pair], second[pair], 1 - outcome / 2, counts[pair, outcome])
+
+    @property
+    def parts(self) -> tuple["Tallies", ...]:
+        """The earlier results, oldest first, and then these."""
+        return (*(self.earlier.parts if self.earlier else ()), self)
+
+    @property
+    def comparisons(self) -> int:
+        """Answered duels, the earlier ones included."""
+        return round(sum(part.count[~np.isnan(part.share)].sum() for part in self.parts))
 
     @cached_property
     def pairing(self) -> tuple[Ints, Ints, Ints]:
@@ -51,13 +81,24 @@ class Tallies:
         return pairs // size, pairs % size, pair
 
     @cached_property
-    def records(self) -> Records:
-        low, high, pair = self.pairing
-        swapped = self.first > self.second
-        won = np.bincount(pair, np.where(swapped, self.losses, self.wins), len(low))
-        lost = np.bincount(pair, np.where(swapped, self.wins, self.losses), len(low))
-        ties = np.bincount(pair, self.ties, len(low))
-        lost = np.where(np.abs(won - lost) < _ROUNDING, won, lost)
+    def records(self) -> Any:
+        from duelist.evidence.records import Records
+
+        parts = self.parts
+        first, second, share, count = (
+            np.concatenate([getattr(each, name) for each in parts])
+            for name in ("first", "second", "share", "count")
+        )
+        low, high, pair = Tallies(self.options, first, second, share, count).pairing
+        share = np.where(first > second, 1 - share, share)
+        won, ties, lost = (np.bincount(pair, count * each, len(low)) for each in split_share(share))
+        lost = np.where(np.abs(won - lost) < 1e-9, won, lost)
         leader, trailer = np.where(won >= lost, low, high), np.where(won >= lost, high, low)
         columns: tuple[Any, ...] = leader, trailer, np.maximum(won, lost), ties, np.minimum(won, lost)
-        return Records(len(self.options), *(column[won + ties + lost > _ROUNDING] for column in columns))
+        return Records(len(self.options), *(column[won + ties + lost > 1e-9] for column in columns))
+
+
+def split_share(share: Any) -> tuple[Any, Any, Any]:
+    """A share, or an array of them, as parts of a win, a tie and a loss that sum to 1 and keep its mean."""
+    margin = abs(2 * share - 1)
+    return (margin + 2 * share - 1) / 2, 1 - margin, (margin - 2 * share + 1) / 2

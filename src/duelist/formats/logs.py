@@ -162,4 +162,4 @@ def _dense_log(
     if not len(first):
         raise DuelistError(f"{source.name}: it holds no comparison of two options; check the file")
     counts = wins[first, second], ties[first, second], wins[second, first]
-    return Log(Tallies(options, first, second, *counts, round(np.sum(counts))), tuple(notes))
+    return Log(Tallies.of_counts(options, first, second, *counts), tuple(notes))

@@ -1,7 +1,7 @@
 """From DuckDB's `totals` to one log for each group."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress, pairwise
 from typing import Any
 
@@ -59,16 +59,15 @@ def _tallies(entries: dict[str, Any], names: list[str], ordered: bool) -> Tallie
     present = np.zeros(len(names), bool)
     present[entries["first"]] = present[entries["second"]] = True
     place = np.cumsum(present) - 1
-    return Tallies(
+    tallies = Tallies.of_counts(
         tuple(compress(names, present)),
         place[entries["first"]],
         place[entries["second"]],
         entries["wins"],
         entries["ties"],
         entries["losses"],
-        round(entries["comparisons"].sum()),
-        ordered,
     )
+    return replace(tallies, order="recorded" if ordered else "unknown")
 
 
 def _number(database: Database) -> tuple[list[str], list[str]]:

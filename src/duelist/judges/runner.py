@@ -14,6 +14,7 @@ from duelist.errors import DuelistError
 from duelist.judges.workers import Call, Judge, Reply, Workers
 from duelist.study.duel import (
     SKIP,
+    Answer,
     AwaitingAnswer,
     ConflictingAnswer,
     Duel,
@@ -155,7 +156,7 @@ class Runner:
     def _share(self, duel: Duel, answer: object) -> float | None:
         if is_fraction(answer) and 0 <= answer <= 1 and not self._floats_are_names:
             return float(answer)
-        return first_share(duel, answer, None)
+        return first_share(duel, Answer(answer))
 
     def _record(self, duel: Duel, share: float | None) -> None:
         # A call that timed out may answer after its retry did. The first answer stands.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from duelist.arrays import Floats
-from duelist.evidence.tallies import Tallies
+from duelist.evidence.tallies import Tallies, split_share
 
 
 class PositionBias(NamedTuple):
@@ -28,23 +28,23 @@ def position_bias(tallies: Tallies, confidence: float) -> PositionBias | None:
     The options' strengths cancel within a pair, so it does not matter which tend to be shown first. None when
     the order was not recorded, or no pair was shown in both.
     """
-    if not tallies.ordered:
+    if tallies.order == "unknown":
         return None
     pairs, _, pair = tallies.pairing
-    known = slice(tallies.ordered_from, None)
-    slot = (2 * pair + (tallies.first > tallies.second))[known]
+    wins, ties, losses = (tallies.count * part for part in split_share(tallies.share))
+    slot = 2 * pair + (tallies.first > tallies.second)
 
     def by_order(counts: Floats) -> Floats:
-        return np.bincount(slot, counts[known], 2 * len(pairs)).reshape(-1, 2).astype(float)
+        return np.bincount(slot, counts, 2 * len(pairs)).reshape(-1, 2).astype(float)
 
-    played = by_order(tallies.wins + tallies.ties + tallies.losses)
+    played = by_order(wins + ties + losses)
     both = (played > 0).all(axis=1)
     if not both.any():
         return None
     played = played[both]
     lead, decided = (
-        by_order(tallies.wins - tallies.losses)[both],
-        by_order(tallies.wins + tallies.losses)[both],
+        by_order(wins - losses)[both],
+        by_order(wins + losses)[both],
     )
     total = played.sum(axis=1)
     weight = played.prod(axis=1) / total

@@ -150,7 +150,7 @@ class Asker:
                 return shown
             if self._settings.goal == "identify" and is_finished(journal):
                 raise NothingToAsk("the study is finished, and its next draw is already answered")
-            journal.write("reused", None, *shown, None, known[shown])
+            journal.write("reused", None, *shown, share=known[shown])
         raise NothingToAsk("the deterministic judge has answered all that could help: add cases to go on")
 
     def _unseen_by(self, judge: str) -> Showing:

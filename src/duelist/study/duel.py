@@ -1,6 +1,7 @@
 """A question for a judge, and the answers that it can have."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 from enum import Enum
 from numbers import Integral, Real
 from typing import Any, TypeGuard
@@ -41,6 +42,23 @@ SHARES = {FIRST: 1.0, SECOND: 0.0, TIE: 0.5, SKIP: None}
 _WHAT_TO_PASS = "pass duel.first, duel.second, duelist.TIE, duelist.SKIP or a share from 0 to 1 (share=0.7)"
 
 
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """A judge's answer: the winner, as `Study.tell` takes it, or else the first option's share of the win."""
+
+    winner: object = None
+    reason: str | None = None
+    cost: float | None = None
+    """What the answer cost, in any one unit."""
+    share: float | None = field(default=None, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.reason, str | None):
+            raise DuelistError(f"a reason must be text, not {self.reason!r:.80}")
+        if self.cost is not None and not (isinstance(self.cost, Real) and 0 <= self.cost < math.inf):
+            raise DuelistError(f"a cost must be a number of at least 0, not {self.cost!r:.80}")
+
+
 class UnknownDuel(DuelistError):
     """The study never asked this duel."""
 
@@ -74,8 +92,9 @@ def is_fraction(value: object) -> TypeGuard[float]:
     return isinstance(value, Real) and not isinstance(value, Integral)
 
 
-def first_share(duel: Duel, winner: object, share: object) -> float | None:
+def first_share(duel: Duel, answer: Answer) -> float | None:
     """The first option's share of the win, or None for a skip."""
+    winner, share = answer.winner, answer.share
     if share is not None:
         if winner is not None:
             raise DuelistError("give a winner or a share, not both")

@@ -19,9 +19,13 @@ Kind: TypeAlias = Literal[
     "retired",
     "noted",
     "budgeted",
+    "certified",
     # A process left in good order, so every duel that it asked is on record.
     "closed",
 ]
+
+Role: TypeAlias = Literal["voter", "repeating voter"]
+"""Marks a person's duel. A voter is one of a sample of people, and a repeating voter is not."""
 
 
 class Event(NamedTuple):
@@ -35,9 +39,16 @@ class Event(NamedTuple):
     second: int = 0
     case: int = 0
     judge: str | None = None
+    role: Role | None = None
     share: float | None = None
     """The first option's share, where an answer is given, reused or retracted."""
-    detail: Any = None
+    reason: str | None = None
+    """Why the judge answered as it did."""
+    cost: float | None = None
+    error: str | None = None
+    """Why a call failed."""
+    fields: dict[str, Any] | None = None
+    """What few events have, by name: `settings`, `option`, `notes`, `budget` or `certificate`."""
 
     @property
     def pair(self) -> tuple[int, int]:
@@ -46,6 +57,9 @@ class Event(NamedTuple):
     @property
     def told(self) -> bool:
         return self.kind in ("answered", "skipped")
+
+    def field(self, name: str) -> Any:
+        return (self.fields or {})[name]
 
 
 def unordered(a: int, b: int) -> tuple[int, int]:

@@ -45,7 +45,7 @@ class Journal:
         self.store.begin(durable=True)
         try:
             if not self.store.since(0, 1):
-                self.store.append(Event(1, "created", time.time(), detail=vars(settings)))
+                self.store.append(Event(1, "created", time.time(), fields={"settings": vars(settings)}))
             self.store.commit()
         except BaseException:
             self.store.rollback()
@@ -86,9 +86,11 @@ class Journal:
         self._apply(event)
         return event
 
-    def amend(self, duel: Event, kind: Kind, share: float | None = None, detail: Any = None) -> Event:
+    def amend(self, duel: Event, kind: Kind, **outcome: Any) -> Event:
         """Record what next became of a duel."""
-        return self.write(kind, duel.duel, duel.first, duel.second, duel.case, duel.judge, share, detail)
+        return self.write(
+            kind, duel.duel, duel.first, duel.second, duel.case, duel.judge, duel.role, **outcome
+        )
 
     def view(self, key: object, build: Callable[[], SomeView]) -> SomeView:
         if key not in self._views:
@@ -125,7 +127,7 @@ class Journal:
         trusted, self._trusted = self._trusted, False
         if not trusted:
             self._views.clear()
-            self.state = StudyState(Settings(**self.store.since(0, 1)[0].detail))
+            self.state = StudyState(Settings(**self.store.since(0, 1)[0].field("settings")))
             if summary := self.store.summary():
                 self.state.restore(summary)
             self._summarized = self.state.seq

@@ -35,7 +35,7 @@ def open_journal(storage: Storage | None, given: dict[str, Any], budget: int | N
                 raise DuelistError(f"{journal.store.label} {clash}, or start a new study elsewhere")
         if budget not in (None, state.budget):
             with journal.writing():
-                journal.write("budgeted", detail=budget)
+                journal.write("budgeted", fields={"budget": budget})
     except BaseException:
         journal.close()
         raise

@@ -94,7 +94,7 @@ class _Player:
 
     def __init__(self, configured: Configured, state: StudyState, rng: Rng) -> None:
         self._state, self._rng = state, rng
-        self._state = start(configured, state, rng)
+        self._policy_state = start(configured, state, rng)
         self._step = _step_for(configured.policy)
         self._patience = _PATIENCE if state.settings.goal == Goal.IDENTIFY else 0
         self._news: list[float] = []
@@ -103,7 +103,7 @@ class _Player:
 
     def choose(self) -> None:
         news, self._news = np.array(self._news, float).reshape(-1, 4), []
-        a, b, until = self._step(self._state, news, self._rng, self._round, self._patience)
+        a, b, until = self._step(self._policy_state, news, self._rng, self._round, self._patience)
         self._choice, self._rounds_left = (a, b), until - self._round if a == b else 1
         self._round = until
 
@@ -118,7 +118,7 @@ class AnyOrder(_Player):
         self._takes_shares = configured.policy.absorb is not None
         self._round = state.comparisons + len(state.pending)
         if configured.policy.absorb:
-            configured.policy.absorb(self._state, state.tallies())
+            configured.policy.absorb(self._policy_state, state.tallies())
         else:
             for a, b, share in _outcomes(journal):
                 self._news += a, b, 0, share

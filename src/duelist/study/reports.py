@@ -43,6 +43,8 @@ class Entry(NamedTuple):
     """The first option's share, if the duel is answered."""
     at: datetime
     error: str | None
+    reason: str | None
+    cost: float | None
 
 
 def progress_of(state: StudyState) -> Progress:
@@ -86,7 +88,9 @@ def entry_of(state: StudyState, event: Event) -> Entry:
         "pending" if event.kind == "asked" else event.kind,
         event.share if event.told else None,
         datetime.fromtimestamp(event.at, UTC),
-        event.detail,
+        event.error,
+        event.reason,
+        event.cost,
     )
 
 

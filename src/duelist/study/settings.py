@@ -124,12 +124,13 @@ def _earlier(results: Any) -> dict[str, Any]:
             "earlier must be a verdict: pass duelist.analyze(log), or another study's verdict()"
         )
     ever_listed = results.thresholds.ever_listed if isinstance(results, Verdict) else 0
-    columns = (tallies.first, tallies.second, tallies.wins, tallies.ties, tallies.losses)
+    found = tallies.records
+    columns = (found.leader, found.trailer, found.wins, found.ties, found.losses)
     return {
         "options": [option_name(name) for name in tallies.options],
         "rows": [list(row) for row in sorted(zip(*(column.tolist() for column in columns), strict=True))],
         "comparisons": int(tallies.comparisons),
-        "ordered": bool(tallies.ordered and not tallies.ordered_from),
+        "ordered": False,
         "ever_listed": ever_listed,
     }
 

@@ -1,7 +1,7 @@
 """What a study's events add up to."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -108,9 +108,9 @@ class StudyState:
             case "added" | "retired":
                 self._change_roster(event)
             case "noted":
-                self.notes |= event.detail
+                self.notes |= event.field("notes")
             case "budgeted":
-                self.budget = event.detail
+                self.budget = event.field("budget")
             case "closed":
                 self.closed = True
 
@@ -140,7 +140,7 @@ class StudyState:
             self.active.remove(event.first)
         else:
             if event.first == len(self.names):
-                self.names.append(event.detail)
+                self.names.append(event.field("option"))
             self.active = sorted([*self.active, event.first])
         self.roster_changed |= bool(self.paid or len(self.earlier))
         self._index()
@@ -173,8 +173,7 @@ class StudyState:
         earlier, own = self.placed_rows(self.earlier), self.placed_rows(own[own[:, 2:].any(axis=1)])
         first, second, wins, ties, losses = np.concatenate([earlier, own]).T.copy()
         results = first.astype(int), second.astype(int), wins, ties, losses
-        unordered_rows = 0 if self.settings.earlier and self.settings.earlier["ordered"] else len(earlier)
-        return Tallies(self.options, *results, self.comparisons, ordered=True, ordered_from=unordered_rows)
+        return replace(Tallies.of_counts(self.options, *results), order="random")
 
     @property
     def size(self) -> int:

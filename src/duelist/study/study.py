@@ -11,13 +11,15 @@ from duelist.checks import whole_number
 from duelist.errors import DuelistError, unknown_name
 from duelist.evidence.tallies import Tallies
 from duelist.study.asking import Asker
-from duelist.study.duel import ConflictingAnswer, Duel, NothingToAsk, first_share
-from duelist.study.events import unretracted
+from duelist.study.duel import Answer, ConflictingAnswer, Duel, NothingToAsk, first_share
+from duelist.study.events import Kind, unretracted
 from duelist.study.opening import open_journal
 from duelist.study.reader import Reader, check_judge
 from duelist.study.settings import checked, option_name, require_size
 from duelist.study.storage import Storage, codec
 from duelist.verdict.verdict import Verdict
+
+_ERROR_LENGTH, _REASON_LENGTH = 1000, 100_000
 
 
 class Study(Reader):
@@ -92,13 +94,18 @@ class Study(Reader):
     def tell(self, duel: Duel | int, winner: object = None, *, share: float | None = None) -> None:
         """Record the winner's name, FIRST, SECOND, TIE or SKIP, or the first option's `share` of the win.
 
-        The answer is on disk when this returns. It may come late, and the same answer may come twice.
+        An `Answer` in place of the winner adds a reason and a cost. The answer is on disk when this returns.
+        It may come late, and the same answer may come twice.
         """
+        answer = winner if isinstance(winner, Answer) and share is None else Answer(winner, share=share)
         with self._journal.writing():
             last = self._latest(duel)
-            share = first_share(duel if isinstance(duel, Duel) else self._duel(last), winner, share)
+            share = first_share(duel if isinstance(duel, Duel) else self._duel(last), answer)
             if not last.told:
-                self._journal.amend(last, "skipped" if share is None else "answered", share)
+                reason = answer.reason and _storable(answer.reason, _REASON_LENGTH)
+                cost = None if answer.cost is None else float(answer.cost)
+                kind: Kind = "skipped" if share is None else "answered"
+                self._journal.amend(last, kind, share=share, reason=reason, cost=cost)
             elif last.share != share:
                 raise ConflictingAnswer(f"duel {last.duel} already has a different answer: retract it first")
 
@@ -106,7 +113,7 @@ class Study(Reader):
         """Record that a call gave no answer, which counts against neither option."""
         with self._journal.writing():
             if not (last := self._latest(duel)).told:
-                self._journal.amend(last, "failed", detail=str(error)[:1000])
+                self._journal.amend(last, "failed", error=_storable(str(error), _ERROR_LENGTH))
 
     def retry(self, duel: Duel | int) -> None:
         """Count one more call for a duel that failed, and await it again, or raise `NothingToAsk`."""
@@ -127,7 +134,7 @@ class Study(Reader):
         """Take back a duel's answer or skip, if it has one. It can then be told afresh."""
         with self._journal.writing():
             if (last := self._latest(duel)).told:
-                self._journal.amend(last, "retracted", last.share)
+                self._journal.amend(last, "retracted", share=last.share)
 
     def retract_judge(self, judge: str) -> int:
         """Take back all of one judge's answers and skips, and say how many there were."""
@@ -135,7 +142,7 @@ class Study(Reader):
         with self._journal.writing():
             told = unretracted(self._journal.of_judge(judge))
             for event in told:
-                self._journal.amend(event, "retracted", event.share)
+                self._journal.amend(event, "retracted", share=event.share)
         return len(told)
 
     def add(self, option: Name) -> None:
@@ -147,7 +154,7 @@ class Study(Reader):
             number = state.numbers.get(option, len(state.names))
             if number not in state.places:
                 require_size(len(state.active) + 1)
-                self._journal.write("added", first=number, detail=option)
+                self._journal.write("added", first=number, fields={"option": option})
 
     def retire(self, option: Name) -> None:
         """Take an option out of the running. The verdict is then about the others."""
@@ -164,7 +171,7 @@ class Study(Reader):
         """Store a short text under `key`, and return what is there: without `replace`, the first stays."""
         with self._journal.writing() as state:
             if key not in state.notes or (replace and state.notes[key] != value):
-                self._journal.write("noted", detail={key: value})
+                self._journal.write("noted", fields={"notes": {key: value}})
             return state.notes[key]
 
     @contextmanager
@@ -194,3 +201,8 @@ class Study(Reader):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _storable(text: str, most: int) -> str:
+    """A database's text holds neither a NUL nor half of a surrogate pair."""
+    return text[:most].replace("\0", r"\x00").encode(errors="backslashreplace").decode()

@@ -6,12 +6,14 @@ from pathlib import Path
 from sqlalchemy import Connection, column, table
 
 from duelist.errors import DuelistError
+from duelist.study.events import Event
 from duelist.study.storage import VERSION_TABLE
 
-FORMAT = "1"
+FORMAT = "2"
 """The newest revision under migrations/versions."""
 
-_EVENT_COLUMNS = ("seq", "kind", "at", "duel", "first", "second", "test_case", "judge", "share", "detail")
+# CASE is a keyword of SQL.
+_EVENT_COLUMNS = ["test_case" if name == "case" else name for name in Event._fields]
 events = table("duelist_events", *map(column, _EVENT_COLUMNS))
 summaries = table("duelist_summary", column("summary"))
 versions = table(VERSION_TABLE, column("version_num"))

@@ -60,7 +60,7 @@ class SqlStore:
         self._in_transaction = True
 
     def append(self, event: Event) -> None:
-        self._unsent.append(event if event.detail is None else (*event[:-1], codec.dumps(event.detail)))
+        self._unsent.append(event if event.fields is None else (*event[:-1], codec.dumps(event.fields)))
 
     def summarize(self, summary: Callable[[], dict[str, Any]]) -> None:
         with self._connected():
