@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Query, Request, Response
 from markupsafe import Markup
 
-from duelist.api.studying import export, export_json
+from duelist.api.exporting import export, export_json
 from duelist.report.verdict_page import verdict_page
 from duelist.web import messages, pages
 from duelist.web.latest import Latest

@@ -18,7 +18,7 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Print every duel of a study as CSV, which `duelist analyze` reads. It may be running."""
-    from duelist.api.studying import export, export_json
+    from duelist.api.exporting import export, export_json
     from duelist.study.storage import is_study
     from duelist.study.study import Study
 
