@@ -40,7 +40,8 @@ def log(header, outcomes):
 def test_known_layouts(save, header, outcomes, ordered):
     found = read_log(save(log(header, outcomes)))[None]
     assert records(found) == EXPECTED
-    assert (found.tallies.comparisons, found.tallies.order == "recorded", found.notes) == (5, ordered, ())
+    assert (found.tallies.comparisons, found.tallies.order == "recorded") == (5, ordered)
+    assert len(found.notes) == ("bad" in outcomes)
 
 
 @pytest.mark.parametrize(

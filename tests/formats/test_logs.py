@@ -3,9 +3,7 @@
 import gzip
 import io
 import json
-import random
 import sys
-from collections import defaultdict
 
 import pandas as pd
 import polars as pl
@@ -13,7 +11,7 @@ import pytest
 from openpyxl import load_workbook
 
 from duelist.errors import DuelistError
-from duelist.evidence.tallies import MAX_OPTIONS, split_share
+from duelist.evidence.tallies import MAX_OPTIONS
 from duelist.formats.logs import read_log
 from duelist.formats.tables import Table
 from tests.formats.helpers import SAVED_OTHERWISE, records, tallied, workbook
@@ -131,37 +129,11 @@ def test_rows_left_out_are_reported(save):
     )
 
 
-@pytest.mark.parametrize("averaged", [False, True])
-def test_groups_and_raters_match_a_plain_count(save, averaged):
-    rng = random.Random(0)
-    rows = [
-        (*rng.sample("vwxyz", 2), rng.choice([0, 0.3, 0.5, 1]), rng.choice("pq"), rng.randrange(5))
-        for _ in range(400)
-    ]
-    units, expected = defaultdict(list), defaultdict(dict)
-    for number, (a, b, share, topic, worker) in enumerate(rows):
-        units[topic, min(a, b), max(a, b), worker if averaged else number].append(
-            share if a < b else 1 - share
-        )
-    for (topic, a, b, _), shares in units.items():
-        before = expected[topic].get((a, b), (0, 0, 0))
-        expected[topic][a, b] = tuple(
-            map(sum, zip(before, split_share(sum(shares) / len(shares)), strict=True))
-        )
-    path = save("first,second,share,topic,worker\n" + "\n".join(",".join(map(str, row)) for row in rows))
-    logs = read_log(path, by="topic", rater="worker" if averaged else None)
-    assert list(logs) == ["p", "q"]
-    for topic, log in logs.items():
-        assert records(log) == {pair: pytest.approx(counts) for pair, counts in expected[topic].items()}
-        assert log.tallies.comparisons == sum(row[3] == topic for row in rows)
-        assert any("'worker'" in note for note in log.notes) == log.tallies.ordered == (not averaged)
-
-
 def test_each_group_has_its_own_options_and_keeps_the_order_shown(save):
     logs = read_log(save("left,right,winner,task,who\ny,x,left,p,1\ny,x,left,p,1\ny,z,z,,1\n"), by=4, rater=5)
     assert {key: log.tallies.options for key, log in logs.items()} == {"(blank)": ("y", "z"), "p": ("x", "y")}
     tallies = logs["p"].tallies
-    assert (tallies.ordered, tallies.first.tolist(), tallies.wins.tolist()) == (True, [1], [1])
+    assert (tallies.order, tallies.first.tolist(), tallies.count.tolist()) == ("recorded", [1], [2])
 
 
 GOOD = "left,right,winner,note\n" + "x,y,left,\n" * 3000
@@ -192,7 +164,7 @@ FAULTS = [
     (b"PK\x03\x04 cut short", "a.xlsx", "not a readable workbook"),
     (b"\xd0\xcf\x11\xe0", "a.xls", "use CSV or .xlsx"),
     ("\n", "a.csv", "empty"),
-    ("winner,loser\n" + "".join(f"x,{n}\n" for n in range(MAX_OPTIONS)), "a.csv", "more than 10,000 options"),
+    ("winner,loser\n" + "".join(f"x,{n}\n" for n in range(MAX_OPTIONS)), "a.csv", "than 100,000 options"),
 ]
 
 
@@ -212,7 +184,7 @@ def test_a_pattern_is_not_a_path(save, tmp_path):
 def test_five_thousand_options(save):
     tallies = read_log(save("winner,loser\n" + "".join(f"{n},{n + 1}\n" for n in range(4999))))[None].tallies
     assert tallies.options == tuple(map(str, range(5000)))
-    assert (tallies.second - tallies.first == 1).all() and tallies.wins.sum() == 4999
+    assert (tallies.second - tallies.first == 1).all() and tallies.count.sum() == 4999
 
 
 def test_names_that_look_alike_stay_apart_with_a_note(save):

@@ -1,8 +1,9 @@
 """Finding a log's header, and in it the layout."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
+from string import ascii_lowercase
 
 from duelist.errors import DuelistError, unknown_name
 from duelist.formats import layouts
@@ -10,35 +11,28 @@ from duelist.formats.cells import column_key, is_number
 from duelist.formats.layouts import Column, Layout
 from duelist.formats.tables import Row, Table
 
-_EXTRAS = ("by", "rater", "count")
+Flags = dict[str, Sequence[Column]]
+Columns = tuple[int, ...]
+
+GROUPINGS = ("rater", "case", "category")
+"""The flags that may be repeated."""
+
+_EXTRAS = ("by", "count")
 
 
-def find_layout(table: Table, flags: dict[str, Column]) -> Layout | None:
-    """The layout that the flags and the header describe. None if there are no flags and no known header."""
+def find_layout(table: Table, flags: Flags) -> Layout | None:
+    """The layout that the flags and the header describe, if they describe one."""
     _check_flags(flags)
-    for header in table.head:
-        if layout := _Header(table, header, flags).layout():
-            return layout
-    if not flags:
-        return None
-    widest = table.widest_row()
-    for wanted in flags.values():
-        if not any(_Header(table, row, flags).find(wanted) is not None for row in table.head):
-            raise table.error(str(unknown_name("column", wanted, filter(None, widest.cells))))
-    raise unrecognised(table)
+    headers = [_Header(table, row, flags) for row in table.head]
+    if layout := next(filter(None, map(_Header.layout, headers)), None):
+        return layout
+    for wanted in chain(*flags.values()):
+        if not any(header.find(wanted) for header in headers):
+            raise table.error(str(unknown_name("column", wanted, filter(None, table.widest_row().cells))))
+    return None
 
 
-def unrecognised(table: Table) -> DuelistError:
-    header = table.widest_row()
-    listing = ", ".join(repr(cell[:30]) for cell in header.cells[:20])
-    return table.error(
-        f"the columns ({listing}) are not a known layout; name them with --first, --second and --winner, "
-        "or with --winner and --loser",
-        header.number,
-    )
-
-
-def _check_flags(flags: dict[str, Column]) -> None:
+def _check_flags(flags: Flags) -> None:
     partners = [("first", "second"), ("first_score", "second_score"), ("first_wins", "second_wins")]
     needs = [*partners, *(pair[::-1] for pair in partners), ("loser", "winner"), ("ties", "first_wins")]
     for given, needed in needs:
@@ -53,42 +47,60 @@ def _check_flags(flags: dict[str, Column]) -> None:
 class _Header:
     """One row, tried as the header."""
 
-    def __init__(self, table: Table, row: Row, flags: dict[str, Column]) -> None:
+    def __init__(self, table: Table, row: Row, flags: Flags) -> None:
         self.table, self.row, self.flags = table, row, flags
-        self.keys = list(map(column_key, row.cells))
+        self.keys = {column_key(cell): column for column, cell in reversed(list(enumerate(row.cells)))}
 
-    def find(self, wanted: Column) -> int | None:
-        """The column that the user means: by its very heading, by number, or by a heading spelt otherwise."""
-        text = str(wanted)
-        if not text.isdecimal() or int(text) > self._width():
-            return self.row.cells.index(text) if text in self.row.cells else self._known(text)
-        is_title = self.row.number < self.table.widest_row().number and not self._recurs()
-        return int(text) - 1 if int(text) and not is_title else None
+    def find(self, wanted: Column) -> Columns:
+        """The column that the user means, by heading or by number, or the several that + joins."""
+        text = str(wanted).strip()
+        if text.isdecimal() and int(text) <= self._width():
+            is_title = self.row.number < self.table.widest_row().number and not self._recurs()
+            return (int(text) - 1,) if int(text) and not is_title else ()
+        column = self.row.cells.index(text) if text in self.row.cells else self._known(text)
+        if column is not None:
+            return (column,)
+        parts = list(map(self.find, text.split("+"))) if "+" in text else []
+        return tuple(chain(*parts)) if all(parts) else ()
 
     def layout(self) -> Layout | None:
-        found = {role: self.find(wanted) for role, wanted in self.flags.items()}
-        given = {role: column for role, column in found.items() if column is not None}
-        if len(given) < len(found) or not (layout := next(self._readings(given), None)):
+        if not all(map(self.find, chain(*self.flags.values()))):
+            return None
+        given = {role: tuple(chain(*map(self.find, wanted))) for role, wanted in self.flags.items()}
+        options = ("first", "second") if "first" in given or "loser" not in given else ("winner", "loser")
+        for role in given.keys() - {*options, *GROUPINGS}:
+            if len(given[role]) > 1:
+                raise self.table.error(f"--{role.replace('_', '-')} takes one column; only options may span")
+        if not (layout := next(self._readings(given), None)):
             return None
         if layout.first == layout.second:
             raise self.table.error("both options cannot come from one column; name two")
-        extras = {role: column for role, column in given.items() if role in _EXTRAS}
+        extras = {role: given[role][0] for role in _EXTRAS if role in given}
         if layout.kind != "counts" and (count := self._known("count")) is not None:
             extras.setdefault("count", count)
-        layout = replace(layout, extras=extras)
-        if (
-            all(str(wanted).isdecimal() for wanted in self.flags.values())
-            and {"first", "loser"} & given.keys()
-        ):
+        named = {column: role for role in GROUPINGS for column in given.get(role, ())}
+        if len(named) < sum(len(set(given.get(role, ()))) for role in GROUPINGS):
+            raise self.table.error("a column can be only one of --rater, --case and --category")
+        layout = replace(layout, extras=extras, named=named)
+        numbered = all(str(wanted).replace("+", "").isdecimal() for wanted in chain(*self.flags.values()))
+        if numbered and options[0] in given:
             return self._perhaps_headless(layout)
-        for heading in map(self.row.cell, layout.columns):
+        for heading in map(self.row.cell, [*layout.columns, *named]):
             if self.row.cells.count(heading) > 1:
                 raise self.table.error(f"two columns are headed {heading!r}; rename one", self.row.number)
         return layout
 
     def _known(self, *headings: str) -> int | None:
-        keys = filter(None, map(column_key, headings))
-        return next((self.keys.index(key) for key in keys if key in self.keys), None)
+        return next((self.keys[key] for key in map(column_key, headings) if key and key in self.keys), None)
+
+    def _matching(self, patterns: str, sides: Sequence[tuple[str, str]] = (("", ""),)) -> list[int | None]:
+        """The columns for one line of `layouts.OUTCOMES`, or none if one that is needed is absent."""
+        columns = {
+            pattern: self._known(*(name.format(*side) for name in pattern.split("|") for side in sides))
+            for pattern in patterns.split()
+        }
+        complete = all(column is not None or pattern.startswith("?") for pattern, column in columns.items())
+        return list(columns.values()) if complete else []
 
     def _width(self) -> int:
         return max(len(row.cells) for row in self.table.head)
@@ -98,53 +110,57 @@ class _Header:
         below = {cell for row in self.table.head if row.number > self.row.number for cell in row.cells}
         return sum(cell in below for cell in self.row.cells if cell) > 1
 
-    def _readings(self, given: dict[str, int]) -> Iterator[Layout]:
+    def _readings(self, given: dict[str, Columns]) -> Iterator[Layout]:
         """The layouts that fit, the preferred one first."""
         if "loser" in given and "first" not in given:
             yield self._winner_first(given["winner"], given["loser"])
-        for first, second, ordered in self._pairs(given):
-            for kind, outcome in self._outcomes(given, first, second):
-                if kind == "winner" and outcome == (first,):
-                    yield self._winner_first(first, second)
-                elif kind == "winner" and outcome == (second,):
-                    yield self._winner_first(second, first)
+        shown, other = self._pairs(layouts.SHOWN_PAIRS), self._pairs(layouts.OTHER_PAIRS)
+        for pair in [(given["first"], given["second"])] if "first" in given else shown + other:
+            for kind, outcome in self._outcomes(given, *pair):
+                if kind == "winner" and outcome in pair:
+                    yield self._winner_first(*(pair if outcome == pair[0] else pair[::-1]))
                 else:
-                    yield Layout(self.row, first, second, kind, outcome, ordered and kind != "counts")
-        if given.keys() <= set(_EXTRAS):
-            for winner, loser in (map(self._known, headings) for headings in layouts.WINNER_AND_LOSER):
-                if winner is not None and loser is not None:
-                    yield self._winner_first(winner, loser)
+                    # Totals record no order, and two games hold both orders.
+                    has_order = kind != "counts" and (kind, len(outcome)) != ("winner", 2)
+                    yield Layout(self.row, *pair, kind, outcome, has_order and pair not in other)
+        if given.keys() <= {*_EXTRAS, *GROUPINGS}:
+            yield from (self._winner_first(*pair) for pair in self._pairs(layouts.WINNER_AND_LOSER))
+            yield from self._rankings(shown)
 
-    def _winner_first(self, winner: int, loser: int) -> Layout:
-        return Layout(self.row, winner, loser, "winner-first", (self._known(*layouts.TIE_FLAGS),))
+    def _pairs(self, headings: Sequence[tuple[str, str]]) -> list[tuple[Columns, Columns]]:
+        found = (map(self._known, pair) for pair in headings)
+        return [((a,), (b,)) for a, b in found if a is not None and b is not None]
 
-    def _pairs(self, given: dict[str, int]) -> Iterator[tuple[int, int, bool]]:
-        known = [
-            (self._known(first), self._known(second), ordered) for first, second, ordered in layouts.PAIRS
-        ]
-        if "first" in given:
-            pair = given["first"], given["second"]
-            yield *pair, (*pair, False) not in known
-        else:
-            yield from ((a, b, ordered) for a, b, ordered in known if a is not None and b is not None)
+    def _winner_first(self, winner: Columns, loser: Columns) -> Layout:
+        sides = layouts.side_words(self.row.cell(winner[0]), self.row.cell(loser[0]))
+        sides += [("winner", "loser"), ("winning", "losing"), ("w", "l")]
+        signs = (None if at in winner + loser else at for at in self._matching(layouts.SIGNS_OF_A_TIE, sides))
+        return Layout(self.row, winner, loser, "winner-first", tuple(signs))
+
+    def _rankings(self, shown: list[tuple[Columns, Columns]]) -> Iterator[Layout]:
+        for thing in layouts.JUDGED_THINGS if any("rank" in key for key in self.keys) else ():
+            labels = chain(map(str, range(len(self.keys))), ascii_lowercase)
+            places = (self._matching(layouts.RANKED, [(thing, label)]) for label in labels)
+            ranked = tuple(tuple(at for at in place if at is not None) for place in places if place)
+            if len(ranked) > 1:
+                (first, first_rank), (second, second_rank) = ranked[:2]
+                pair = (first,), (second,)
+                ordered = len(ranked) == 2 and pair in shown
+                yield Layout(self.row, *pair, "ranks", (first_rank, second_rank), ordered, ranked)
 
     def _outcomes(
-        self, given: dict[str, int], first: int, second: int
+        self, given: dict[str, Columns], first: Columns, second: Columns
     ) -> Iterator[tuple[str, tuple[int | None, ...]]]:
         for kind, roles in layouts.FLAGS.items():
             if roles[0] in given:
-                yield kind, tuple(map(given.get, roles))
+                yield kind, tuple(given[role][0] for role in roles if role in given)
         generator, preference = map(self._known, layouts.ALPACA_EVAL)
-        if generator == first and preference is not None:
+        if (generator,) == first and preference is not None:
             yield "preference", (preference,)
-        sides = layouts.side_words(self.row.cell(first), self.row.cell(second))
+        sides = layouts.side_words(self.row.cell(first[0]), self.row.cell(second[0]))
         for kind, patterns in layouts.OUTCOMES:
-            columns = {
-                pattern: self._known(*(name.format(*side) for name in pattern.split("|") for side in sides))
-                for pattern in patterns.split()
-            }
-            if all(column is not None or pattern.startswith("?") for pattern, column in columns.items()):
-                yield kind, tuple(columns.values())
+            if columns := self._matching(patterns, sides):
+                yield kind, tuple(columns)
 
     def _perhaps_headless(self, layout: Layout) -> Layout:
         """Columns given by number may have no header, and then this row is a comparison like the others."""
@@ -153,7 +169,7 @@ class _Header:
         below = (row for row in islice(self.table.rows(), 1000) if row.number > self.row.number)
         seen = {row.cell(column) for row in below if row.cells != self.row.cells for column in layout.columns}
         cells = [cell for cell in map(self.row.cell, layout.columns) if cell]
-        words = set(map(column_key, chain(layouts.TIES, *layouts.SIDES)))
+        words = set(map(column_key, chain(layouts.TIES, *layouts.SIDES))) - {""}
         decided = layout.kind == "winner" and column_key(self.row.cell(layout.outcome[0] or 0)) in words
         if decided or any(cell in seen or is_number(cell) or cells.count(cell) > 1 for cell in cells):
             return replace(layout, header=Row(self.row.number - 1, [""] * self._width()))

@@ -1,7 +1,7 @@
 """The layouts of logs that are known, and the flags that describe any other."""
 
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import chain, combinations, takewhile
 
 from duelist.formats.cells import column_key
 from duelist.formats.tables import Row
@@ -9,46 +9,60 @@ from duelist.formats.tables import Row
 Column = str | int
 """A column's heading, or its number from 1."""
 
-PAIRS = (
-    # The two option columns, and whether the judge saw them in that order.
-    ("first", "second", True),
-    ("left", "right", True),
-    ("model_a", "model_b", True),
-    ("model_1", "model_2", True),
-    ("condition_a", "condition_b", True),
-    ("condition_1", "condition_2", True),
-    ("option_a", "option_b", True),
-    ("option_1", "option_2", True),
-    ("item_a", "item_b", True),
-    ("item_1", "item_2", True),
-    ("system_a", "system_b", True),
-    ("a", "b", True),
-    ("generator_1", "generator_2", False),
-    ("home_team", "away_team", False),
-    ("home", "away", False),
-    ("team_a", "team_b", False),
-    ("team_1", "team_2", False),
-    ("player_a", "player_b", False),
-    ("player_1", "player_2", False),
+JUDGED_THINGS = ("model", "condition", "option", "item", "system", "candidate")
+"""Players and teams are not among them: their ranks are from before the match, and not its outcome."""
+
+SHOWN_PAIRS = (
+    *(("first", "second"), ("left", "right")),
+    *((f"{thing}_{a}", f"{thing}_{b}") for thing in JUDGED_THINGS for a, b in ("ab", "12")),
+    ("a", "b"),
 )
+"""Option columns that give the order in which the judge saw the two."""
+
+OTHER_PAIRS = (
+    *(("generator_1", "generator_2"), ("home_team", "away_team"), ("home", "away"), ("white", "black")),
+    *((f"{side}_{a}", f"{side}_{b}") for side in ("team", "player") for a, b in ("ab", "12")),
+)
+
+BOTH_BAD = ("tie (bothbad)", "both_bad", "both are bad", "ties_bothbad", "winner_tie_bothbad")
+TIES = (
+    *("tie", "tied", "draw", "drawn", "equal", "same", "0.5", "=", "1/2-1/2", "½-½", "0.5-0.5"),
+    *("tie (inconsistent)", "both_good", *BOTH_BAD),
+)
+SIDES = (("first", "second"), ("left", "right"), ("a", "b"), ("model_a", "model_b"), ("1-0", "0-1"))
+"""Words that a winner column may hold, as well as the option columns' own headings."""
+
+_BOTH_BAD = "?" + "|".join(map(column_key, BOTH_BAD))
+_TIE_COUNT = f"?ties|draws|tie|draw {_BOTH_BAD}"
 
 OUTCOMES = (
     # A kind of outcome and its columns. {0} and {1} stand for the option columns, whole or in part, so that
     # wins_{0} is wins_model_a or wins_a. A column after a ? may be absent, and | parts alternatives.
     ("share", "share ?outcome"),
-    ("one-hot", "winner_{0} winner_{1} ?winner_tie|tie|draw"),
-    ("counts", "wins_{0}|{0}_wins wins_{1}|{1}_wins ?ties|draws|tie|draw"),
-    ("counts", "wins losses ?ties|draws"),
-    ("winner", "winner|outcome|result|choice|chosen|selected|preferred|vote|verdict|preference|label"),
+    ("one-hot", f"winner_{{0}} winner_{{1}} ?winner_tie|tie|draw {_BOTH_BAD}"),
+    ("counts", "wins_{0}|{0}_wins wins_{1}|{1}_wins " + _TIE_COUNT),
+    ("counts", "wins losses " + _TIE_COUNT),
+    ("winner", "winner|outcome|result|choice|chosen|selected|preferred|vote|verdict|preference|label|ftr"),
+    ("winner", "g1_winner g2_winner"),
     ("first-won", "is_{0}_selected|{0}_won|{0}_selected"),
     ("scores", "score_{0}|{0}_score|{0}_goals score_{1}|{1}_score|{1}_goals"),
+    ("counts", "win_{0} win_{1} " + _TIE_COUNT),
 )
 
 ALPACA_EVAL = ("generator_1", "preference")
 """Only beside this option column is a preference known to run from 1 to 2."""
 
-TIE_FLAGS = ("tie", "draw", "is_tie", "is_draw")
-WINNER_AND_LOSER = (("winner", "loser"), ("winner_name", "loser_name"))
+WINNER_AND_LOSER = (
+    *((f"winner{end}", f"loser{end}") for end in ("", "_name", "_id")),
+    *(("chosen", "not_chosen"), ("candidate_chosen", "candidate_not_chosen")),
+)
+
+_SCORE = "?{0}_score|score_{0}|{0}_goals|goals_{0}|{0}_points|points_{0}|{0}_pts|pts_{0}"
+SIGNS_OF_A_TIE = f"?tie|draw|is_tie|is_draw {_SCORE} {_SCORE.replace('0', '1')} ?result|outcome ?score"
+"""Beside a winner and a loser, the columns that may show that neither won."""
+
+RANKED = "{0}{1}|{0}{1}_id|{0}{1}_name {0}{1}_rank|rank_{0}{1}|rank_{1}"
+"""The columns of an option and of its rank in the row, where {0} is a judged thing and {1} is its label."""
 
 FLAGS = {
     "share": ("share",),
@@ -58,32 +72,40 @@ FLAGS = {
 }
 """The flags that name each kind of outcome's columns."""
 
-TIES = (
-    *("tie", "tied", "draw", "equal", "same", "0.5"),
-    *("tie (bothbad)", "tie (inconsistent)", "both_bad", "both_good"),
-)
-SIDES = (("first", "second"), ("left", "right"), ("a", "b"), ("model_a", "model_b"))
-"""Words that a winner column may hold, as well as the option columns' own headings."""
-
 
 @dataclass(frozen=True)
 class Layout:
-    """Columns are counted from 0."""
+    """Columns are counted from 0. An option's name may span several."""
 
     header: Row
-    first: int
-    second: int
+    first: tuple[int, ...]
+    second: tuple[int, ...]
     kind: str
     outcome: tuple[int | None, ...]
     ordered: bool = False
+    ranked: tuple[tuple[int, ...], ...] = ()
+    """Each option's column and its rank's, if a row ranks several. The fields above hold the first two."""
     extras: dict[str, int] = field(default_factory=dict)
-    """The columns for `by`, `rater` and `count`, if there are any."""
+    """The columns for `by` and `count`, if there are any."""
+    named: dict[int, str] = field(default_factory=dict)
+    """The columns that the user calls a "rater", a "case" or a "category"."""
     notes: tuple[str, ...] = ()
 
     @property
     def columns(self) -> list[int]:
-        used = (self.first, self.second, *self.outcome, *self.extras.values())
+        """Those that say who met, what came of it, how often, and in which group."""
+        used = chain(self.first, self.second, self.outcome, self.extras.values(), *self.ranked)
         return sorted({column for column in used if column is not None})
+
+    @property
+    def stand_ins(self) -> list[dict[int, int]]:
+        """For each pair of options that a row ranks, the columns that take the place of the first two."""
+        pairs = [a + b for a, b in combinations(self.ranked, 2)]
+        return [dict(zip(pairs[0], pair, strict=True)) for pair in pairs]
+
+    @property
+    def sides(self) -> list[tuple[str, str]]:
+        return side_words(self.header.cell(self.first[0]), self.header.cell(self.second[0]))
 
     def heading(self, column: int) -> str:
         return self.header.cell(column) or f"column {column + 1}"

@@ -1,7 +1,8 @@
 """Logs of past comparisons."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -10,24 +11,26 @@ from duelist.arrays import Floats, Name
 from duelist.errors import DuelistError, unknown_name
 from duelist.evidence.tallies import Tallies
 from duelist.formats.ballots import read_ballots
-from duelist.formats.cells import column_key, is_number
+from duelist.formats.cells import column_key, is_number, number
 from duelist.formats.database import connect
 from duelist.formats.grids import read_grid
-from duelist.formats.headers import find_layout, unrecognised
+from duelist.formats.headers import Flags, find_layout
 from duelist.formats.layouts import Column, Layout
 from duelist.formats.matrices import win_counts
 from duelist.formats.records import Frame
+from duelist.formats.samples import sample_columns
 from duelist.formats.sources import Source, open_source
+from duelist.formats.suspects import find_suspects
 from duelist.formats.tables import Table
-from duelist.formats.tallying import tally
+from duelist.formats.tallying import Tallying
 from duelist.formats.totals import Log, collect
+from duelist.formats.unknown_layouts import unrecognised
 from duelist.formats.winner_column import Vocabulary
 from duelist.wording import counted
 
 __all__ = ["Log", "read_log"]
 
-RATERS = ("rater", "voter", "worker", "observer", "annotator", "judge", "user", "participant", "subject")
-PROMPTS = ("prompt", "question", "instruction", "query", "case", "scene")
+_COUNT_HEADINGS = ("n", "weight", "times", "frequency", "freq", "votes", "wins", "counts")
 
 
 def read_log(
@@ -45,90 +48,114 @@ def read_log(
     share: Column | None = None,
     count: Column | None = None,
     by: Column | None = None,
-    rater: Column | None = None,
+    rater: Column | Sequence[Column] | None = None,
+    case: Column | Sequence[Column] | None = None,
+    category: Column | Sequence[Column] | None = None,
+    order: str | None = None,
     first_won: object = None,
     second_won: object = None,
     tie: object = None,
+    ignore: object = None,
     winner_holds: str | None = None,
     unranked: str = "last",
 ) -> dict[str | None, Log]:
     """Tally a file, "-" (standard input), a data frame or a list of rows.
 
     The result has a log for each value in the column `by`, or else one log under None. The arguments from
-    `first` to `rater` name columns, by heading or by number from 1; known layouts need none. `first_won`,
-    `second_won` and `tie` are values in the winner column, and `winner_holds` ("names" or "sides") settles a
-    value that could be either. A candidate left off a ballot is "last", or one to "ignore".
+    `first` to `category` name columns, by heading or by number from 1; known layouts need none. `order` is
+    "recorded" if the option columns give the order shown, or else "unknown". `first_won`, `second_won` and
+    `tie` are values in the winner column, and `winner_holds` ("names" or "sides") settles a value that could
+    be either. Rows with the outcome `ignore` are left out. `rater`, `case`, `category` and `ignore` also take
+    lists. A candidate left off a ballot is "last", or one to "ignore".
     """
     named = {
         **{"first": first, "second": second, "winner": winner, "loser": loser, "share": share},
         **{"first_score": first_score, "second_score": second_score, "count": count, "by": by},
-        **{"first_wins": first_wins, "second_wins": second_wins, "ties": ties, "rater": rater},
+        **{"first_wins": first_wins, "second_wins": second_wins, "ties": ties},
     }
-    flags = {role: column for role, column in named.items() if column is not None}
-    said = Vocabulary(first_won, second_won, tie, winner_holds)
+    listed = {"rater": _listed(rater), "case": _listed(case), "category": _listed(category)}
+    flags: Flags = {role: [column] for role, column in named.items() if column is not None}
+    flags |= {role: columns for role, columns in listed.items() if columns}
+    said = Vocabulary(first_won, second_won, tie, winner_holds, _listed(ignore))
     if unranked not in ("last", "ignore"):
         raise unknown_name("--unranked value", unranked, ("last", "ignore"))
+    if order not in (None, "recorded", "unknown"):
+        raise unknown_name("--order value", order, ("recorded", "unknown"))
     with open_source(source) as opened:
-        is_array = opened.kind == "array" or isinstance(source, np.ndarray)
-        if opened.kind == "ballots" or is_array:
-            if flags:
-                raise DuelistError(
-                    f"{opened.name}: it has no columns to name; leave out --{next(iter(flags))}"
-                )
-            return {None: _matrix_log(opened) if is_array else _ballot_log(opened, unranked)}
-        table = opened.table()
-        if layout := find_layout(table, flags):
-            return _table_logs(opened, table, layout, said)
-        if not _looks_square(table):
+        table = (
+            None if opened.kind in ("array", "ballots") or isinstance(source, np.ndarray) else opened.table()
+        )
+        if table and (layout := find_layout(table, flags)):
+            return _table_logs(opened, table, _as_told(layout, table, said, order), said)
+        if table and (flags or not _looks_like_matrix(table)):
             raise unrecognised(table)
-        return {None: _matrix_log(opened)}
+        if unusable := [*flags, *["order"] * (order == "recorded"), *["ignore"] * bool(said.ignore)]:
+            flag = unusable[0].replace("_", "-")
+            raise DuelistError(f"{opened.name}: it has no columns to name; leave out --{flag}")
+        return {None: _ballot_log(opened, unranked) if opened.kind == "ballots" else _matrix_log(opened)}
 
 
-def _table_logs(source: Source, table: Table, layout: Layout, said: Vocabulary) -> dict[str | None, Log]:
-    if said != Vocabulary() and layout.kind != "winner":
+def _listed(given: Any) -> tuple[Any, ...]:
+    if given is None:
+        return ()
+    return tuple(given) if isinstance(given, list | tuple | set) else (given,)
+
+
+def _as_told(layout: Layout, table: Table, said: Vocabulary, order: str | None) -> Layout:
+    """The layout, changed by what the user says of the winner column and of the order."""
+    if said != Vocabulary(ignore=said.ignore) and layout.kind != "winner":
         if layout.kind not in ("first-won", "preference"):
             raise table.error("there is no winner column whose values need explaining; name it with --winner")
         layout = replace(layout, kind="winner")
+    if order == "recorded" and layout.kind == "winner-first":
+        raise table.error("a winner and a loser do not say which was shown first; leave out --order")
+    return replace(layout, ordered=order == "recorded") if order else layout
+
+
+def _table_logs(source: Source, table: Table, layout: Layout, said: Vocabulary) -> dict[str | None, Log]:
+    samples = list(sample_columns(layout))
     with connect(source.scratch()) as database:
-        tally(database, table, layout, said)
-        logs = collect(database, table, layout, [*table.notes, *layout.notes, *_suggestions(layout)])
-    if isinstance(table, Frame) and table.holds_integers(layout.first, layout.second):
-        for key, log in logs.items():
-            options = tuple(int(str(option)) for option in log.tallies.options)
-            logs[key] = replace(log, tallies=replace(log.tallies, options=options))
+        tallying = Tallying(database, table, layout, said, samples)
+        logs = collect(database, table, layout, [*table.notes, *layout.notes, *_count_notes(layout)])
+        kept = {sample.heading for log in logs.values() for sample in log.tallies.samples}
+        suspects = find_suspects(tallying, [column for column in samples if layout.heading(column) in kept])
+    names = [*layout.first, *layout.second, *(option for option, _ in layout.ranked)]
+    whole = (
+        isinstance(table, Frame) and len(layout.first + layout.second) == 2 and table.holds_integers(*names)
+    )
+    for key, log in logs.items():
+        options = tuple(int(str(option)) for option in log.tallies.options) if whole else log.tallies.options
+        logs[key] = replace(log, tallies=replace(log.tallies, options=options, suspects=suspects))
     return logs
 
 
-def _suggestions(layout: Layout) -> list[str]:
-    """Notes on columns that were not used, but may bear on the verdict."""
-    spare = {
-        column_key(heading).removesuffix("id"): heading
+def _count_notes(layout: Layout) -> list[str]:
+    """Notes on unused columns that may say how often a row happened."""
+    return [
+        f"Every row counts once. If {heading!r} says how often it happened, name it with --count."
         for column, heading in enumerate(layout.header.cells)
-        if column not in layout.columns
-    }
-    notes = []
-    if "rater" not in layout.extras and (
-        repeated := [spare[key] for key in RATERS + PROMPTS if key in spare]
-    ):
-        notes.append(
-            f"Every row counts as independent. If rows share their {' or '.join(map(repr, repeated))}, "
-            "name that column with --rater, so that repeats do not inflate certainty."
-        )
-    if "count" not in layout.extras and layout.kind != "counts":
-        notes += [
-            f"Every row counts once. If {spare[key]!r} says how often it happened, name it with --count."
-            for key in ("n", "weight", "times", "frequency", "freq", "votes", "wins", "counts")
-            if key in spare
-        ]
-    return notes
+        if "count" not in layout.extras and layout.kind != "counts"
+        if column not in layout.columns and column_key(heading) in _COUNT_HEADINGS
+    ]
 
 
-def _looks_square(table: Table) -> bool:
-    """Whether a table with no known header is mostly numbers, and about as wide as it is long."""
+def _looks_like_matrix(table: Table) -> bool:
+    """Whether a table with no known header is about as wide as it is long, and all numbers but its labels."""
     width = max(len(row.cells) for row in table.head)
-    cells = [cell for row in table.head[len(table.head) // 2 :] for cell in row.cells[1:] if cell]
-    length = sum(1 for _ in islice(table.rows(), width + 10))
-    return 2 * sum(map(is_number, cells)) > len(cells) and width - 2 < length < width + 10
+    if not width - 2 < sum(1 for _ in islice(table.rows(), width + 10)) < width + 10:
+        return False
+    header = table.widest_row()
+    body = [row.cells for row in table.head if row.number > header.number] or [header.cells]
+    columns = [[cell for cell in column if cell] for column in zip_longest(*body, fillvalue="")]
+    labels, *others = list(filter(None, columns))
+    names = [label for label in labels if number(label) is None]
+    has_text = any(all(number(cell) is None for cell in column) for column in others)
+    if has_text or len(set(names)) < len(names) or not any(map(is_number, chain(*columns))):
+        return False
+    if names or any(map(is_number, header.cells)) or len(body) != len(header.cells):
+        return bool(others)
+    # Numbers under headings are a log of numbered options, unless they have a matrix's constant diagonal.
+    return len({tuple(cells[at : at + 1]) or ("",) for at, cells in enumerate(body)}) == 1
 
 
 def _matrix_log(source: Source) -> Log:

@@ -1,25 +1,31 @@
-"""SQL that turns each kind of outcome into weights of a win, a tie and a loss for the first option."""
+"""SQL that turns each kind of outcome into the first option's share."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 from duelist.formats.cells import MISSING, THOUSANDS
 from duelist.formats.database import literal, literals
+from duelist.formats.layouts import TIES
 
 UNJUDGED = (*MISSING, "skip", "skipped")
 
-SPLIT_SHARE = "greatest(2 * share - 1, 0)", "1 - abs(2 * share - 1)", "greatest(1 - 2 * share, 0)"
+BOTH_BAD_REMARK = literal('had the answer "both bad"')
+EQUAL_SCORES_REMARK = literal("named a winner but had equal scores")
 
 
-class Outcome(NamedTuple):
+class OutcomeRule(NamedTuple):
+    """SQL for reading a row's outcome. A row may give several entries, through `unnest`."""
+
     blank: str
     """Whether the row has no outcome."""
-    weights: tuple[str, str, str]
+    share: str
     """NULL where the outcome makes no sense."""
     expected: str
     """What an error says of such an outcome."""
-    share: str = "NULL"
-    """Worked out once for each row, as a column `share` that the weights may use."""
+    remark: str = "NULL"
+    """Which kind of tie it is, for those that the notes count apart."""
+    times: str = "1"
+    entries: int = 1
 
 
 def number_macros(decimal_marks: set[str]) -> str:
@@ -46,66 +52,88 @@ def number_macros(decimal_marks: set[str]) -> str:
     """
 
 
-def by_share(blank: str, share: str, expected: str) -> Outcome:
-    """The first option's share, split as `split_share` does."""
-    return Outcome(blank, SPLIT_SHARE, expected, share)
-
-
-def _share(share: str, outcome: str = "''") -> Outcome:
+def _share(share: str, outcome: str = "''") -> OutcomeRule:
     word = f"CASE lower({outcome}) WHEN 'first' THEN 1 WHEN 'tie' THEN 0.5 WHEN 'second' THEN 0 END"
-    return by_share(
+    return OutcomeRule(
         f"missing({share}) AND {word} IS NULL",
         f"if(missing({share}), {word}, flag({share}))",
         "give the first option's share, from 0 to 1",
     )
 
 
-def _first_won(cell: str) -> Outcome:
-    return by_share(f"missing({cell})", f"flag({cell})", "write 1 if the first option won, and 0 if not")
+def _first_won(cell: str) -> OutcomeRule:
+    return OutcomeRule(f"missing({cell})", f"flag({cell})", "write 1 if the first option won, and 0 if not")
 
 
-def _winner_first(tie: str) -> Outcome:
-    share = f"if(missing({tie}), 1, 1 - flag({tie}) / 2)"
-    return by_share("false", share, "write 1 for a tie, and 0 or nothing otherwise")
+def _winner_first(tie: str, winners_score: str, losers_score: str, result: str, score: str) -> OutcomeRule:
+    """A tie flag has the last word, since a shoot-out may settle equal scores."""
+    halves = (rf"regexp_extract({text}, '^(\d+) ?[-–:] ?(\d+)$', ['a', 'b'])" for text in (result, score))
+    equal = " OR ".join(
+        [f"ahead({winners_score}, {losers_score}) = 0", *(f"number({x}.a) = number({x}.b)" for x in halves)]
+    )
+    drawn = f"lower({result}) IN {literals([*TIES, 'd'])} OR {equal}"
+    return OutcomeRule(
+        "first = '' AND second = ''",
+        f"if(missing({tie}), if({drawn}, 0.5, 1), 1 - flag({tie}) / 2)",
+        "write 1 for a tie, and 0 or nothing otherwise",
+        remark=f"if(missing({tie}) AND ({equal}), {EQUAL_SCORES_REMARK}, NULL)",
+    )
 
 
-def _preference(cell: str) -> Outcome:
+def _preference(cell: str) -> OutcomeRule:
     share = f"if(number({cell}) = 0, 0.5, 2 - within(number({cell}), 1, 2))"
-    return by_share(f"missing({cell})", share, "a preference runs from 1 (first) to 2 (second), or is 0")
+    return OutcomeRule(f"missing({cell})", share, "a preference runs from 1 (first) to 2 (second), or is 0")
 
 
-def _scores(first: str, second: str) -> Outcome:
-    share = f"(ahead({first}, {second}) + 1) / 2"
-    return by_share(
+def _scores(first: str, second: str) -> OutcomeRule:
+    return OutcomeRule(
         f"missing({first}) OR missing({second})",
-        share,
+        f"(ahead({first}, {second}) + 1) / 2",
         "write scores as plain numbers, with no thousands mark",
     )
 
 
-def _one_hot(*cells: str) -> Outcome:
-    first, second, tie = (f"if(missing({cell}), 0, flag({cell}))" for cell in cells)
-    total = f"({first} + {second} + {tie})"
-    share = f"if(abs({total} - 1) < 0.011, ({first} + {tie} / 2) / {total}, NULL)"
-    return by_share(f"{total} = 0", share, "exactly one of these columns must hold 1")
-
-
-def _counts(*cells: str) -> Outcome:
-    wins, losses, ties = (f"if(missing({cell}), 0, times({cell}))" for cell in cells)
-    one_sided = f"missing({cells[0]}) <> missing({cells[1]})"
-    return Outcome(
-        " AND ".join(f"missing({cell})" for cell in cells),
-        (f"if({one_sided}, NULL, {wins})", ties, losses),
-        "write counts as whole numbers, with no thousands mark, and 0 for none",
+def _ranks(first: str, second: str) -> OutcomeRule:
+    """The lower rank wins. WMT writes -1 for a system that was not ranked."""
+    return OutcomeRule(
+        f"missing({first}) OR missing({second}) OR -1 IN (number({first}), number({second}))",
+        f"(sign(times({second}) - times({first})) + 1) / 2",
+        "write ranks as whole numbers, with 1 for the best",
     )
 
 
-KINDS: dict[str, Callable[..., Outcome]] = {
+def _one_hot(*cells: str) -> OutcomeRule:
+    first, second, tie, both_bad = (f"if(missing({cell}), 0, flag({cell}))" for cell in cells)
+    tied = f"if({both_bad} = 0, {tie}, {both_bad})"
+    total = f"({first} + {second} + {tied})"
+    return OutcomeRule(
+        f"{total} = 0",
+        f"if(abs({total} - 1) < 0.011, ({first} + {tied} / 2) / {total}, NULL)",
+        "exactly one of these columns must hold 1",
+        remark=f"if({both_bad} = 1, {BOTH_BAD_REMARK}, NULL)",
+    )
+
+
+def _counts(first: str, second: str, ties: str = "''", both_bad: str = "''") -> OutcomeRule:
+    cells = first, second, ties, both_bad
+    wins, *others = (f"if(missing({cell}), 0, times({cell}))" for cell in cells)
+    return OutcomeRule(
+        " AND ".join(f"missing({cell})" for cell in cells),
+        "unnest([1, 0, 0.5, 0.5])",
+        "write counts as whole numbers, with no thousands mark, and 0 for none",
+        remark=f"unnest([NULL, NULL, NULL, {BOTH_BAD_REMARK}])",
+        times=f"unnest([if(missing({first}) = missing({second}), {wins}, NULL), {', '.join(others)}])",
+        entries=len(cells),
+    )
+
+
+KINDS: dict[str, Callable[..., OutcomeRule]] = {
     "share": _share,
     "first-won": _first_won,
     "winner-first": _winner_first,
     "preference": _preference,
     "scores": _scores,
+    "ranks": _ranks,
     "one-hot": _one_hot,
     "counts": _counts,
 }

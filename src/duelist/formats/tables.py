@@ -99,7 +99,7 @@ class Table(ABC):
         copy = self.scratch() / "tidy.csv"
         with copy.open("w", encoding="utf-8", newline="") as stream:
             csv.writer(stream).writerows(self._body(header, needed))
-        yield scan_csv(copy, ",", needed, skip=0)
+        yield scan_csv(copy, ",", max(needed, len(header.cells)), skip=0)
 
     def _body(self, header: Row, needed: int) -> Iterator[Sequence[object]]:
         width, cut = len(header.cells), None
@@ -110,7 +110,7 @@ class Table(ABC):
                 if len(record) < needed or any(cells[width:]):
                     raise self.ragged(number, len(record), width)
                 cut = number if len(record) == needed < len(header.cells) else None
-                yield record[:needed]
+                yield [*record, *[""] * width][: max(needed, len(header.cells))]
         if cut:  # the file may end in the middle of a cell that matters
             raise self.ragged(cut, needed, width)
 

@@ -1,20 +1,30 @@
 """What a winner column holds: options' names, words for the sides, or codes that the user explains."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from duelist.errors import DuelistError, unknown_name
-from duelist.formats.cells import column_key, is_number, number
+from duelist.evidence.tallies import MAX_OPTIONS
+from duelist.formats.cells import is_number, number
 from duelist.formats.database import Database, literals
-from duelist.formats.layouts import SIDES, TIES
-from duelist.formats.outcomes import UNJUDGED, Outcome, by_share
+from duelist.formats.layouts import BOTH_BAD, SIDES, TIES
+from duelist.formats.outcomes import BOTH_BAD_REMARK, UNJUDGED, OutcomeRule
 
 CODES = ({"0", "1"}, {"1", "2"}, {"-1", "1"}, {"true", "false"}, {"yes", "no"})
 """Published files use each of these in both directions."""
 
+INITIALS = {("home", "away"): ("h", "a"), ("white", "black"): ("w", "b")}
+"""Beside these option columns, D is a draw and 1-0 is a win for the first of the two, wherever it stands."""
+
+FAILED = ("error", "*")
+"""What MT-Bench writes when the judge failed, and chess for a game that was not finished."""
+
 Sides = list[tuple[str, str]]
 
 _ALL_CODES = set().union(*CODES)
-_MOST_SPELLINGS = 100_000
+_MOST_SPELLINGS = 3 * MAX_OPTIONS
+_DECORATION = re.compile(r"""[\s_()\[\]"'`]|\*\*|[.!]$|(?<=[a-z])-(?=\w)""")
 
 
 @dataclass(frozen=True)
@@ -25,13 +35,15 @@ class Vocabulary:
     second_won: object = None
     tie: object = None
     holds: str | None = None
+    ignore: tuple[object, ...] = ()
 
     def __post_init__(self) -> None:
         if self.holds not in (None, "names", "sides"):
             raise unknown_name("--winner-holds value", self.holds, ("names", "sides"))
-        given = [_word(each) for each in (self.first_won, self.second_won, self.tie) if each is not None]
+        values = self.first_won, self.second_won, self.tie, *set(map(_word, self.ignore))
+        given = [_word(value) for value in values if value is not None]
         if len(set(given)) < len(given):
-            raise DuelistError("--first-won, --second-won and --tie need different values")
+            raise DuelistError("--first-won, --second-won, --tie and --ignore need different values")
 
     @property
     def explains_sides(self) -> bool:
@@ -41,40 +53,42 @@ class Vocabulary:
 class WinnerColumn:
     """The column's meaning, worked out from the distinct rows in the table `seen`.
 
-    `first`, `second` and `winner` are SQL for the columns, and `own_sides` what the first two are called.
-    The column `named` holds `named_share`.
+    `own_sides` is what the option columns are called. Beside the column stands its `named_share`.
     """
 
-    def __init__(
-        self, database: Database, first: str, second: str, winner: str, own_sides: Sides, said: Vocabulary
-    ) -> None:
-        self.database, self.pair, self.winner = database, f"{first}, {second}", winner
-        self.own_sides, self.said = own_sides, said
+    def __init__(self, database: Database, winner: str, own_sides: Sides, said: Vocabulary) -> None:
+        self.database, self.winner, self.own_sides, self.said = database, winner, own_sides, said
         spellings = database.execute(
-            f"SELECT DISTINCT {winner}, named FROM seen WHERE {winner} <> '' LIMIT {_MOST_SPELLINGS}"
+            f"SELECT DISTINCT {winner}, {winner}_named FROM seen WHERE {winner} <> '' LIMIT {_MOST_SPELLINGS}"
         ).fetchall()
         self.words = {cell: _word(cell) for cell, _ in spellings}
         self.named = [(cell, share) for cell, share in spellings if share is not None]
         self.unnamed = {self.words[cell] for cell, share in spellings if share is None}
         self.meanings = _meanings(self.unnamed, own_sides, said)
 
-    def outcome(self) -> Outcome:
-        shares = (f"WHEN {self._spelt(share)} THEN {share}" for share in (1, 0.5, 0))
-        by_word, blank = f"CASE {' '.join(shares)} END", f"({self.winner} = '' OR {self._spelt(None)})"
-        unknown = self.unnamed - self.meanings.keys()
-        clashes = self._clashes()
+    def rule(self) -> OutcomeRule:
+        shares = (f"WHEN {self._means(share)} THEN {share}" for share in (1, 0.5, 0))
+        by_word, blank = f"CASE {' '.join(shares)} END", f"({self.winner} = '' OR {self._means(None)})"
+        remark = f"if({self._spells(map(_word, BOTH_BAD))}, {BOTH_BAD_REMARK}, NULL)"
+        unknown, clashes = self.unnamed - self.meanings.keys(), self._clashes()
+        advice, named = _advice(unknown, self.said), f"{self.winner}_named"
         holds = self.said.holds or (self._likely_reading(clashes) if clashes else "names")
         if holds == "sides":
-            return by_share(blank, by_word, _advice(unknown, self.said))
-        share, advice = f"coalesce(named, {by_word})", _advice(unknown, self.said)
+            return OutcomeRule(blank, by_word, advice, remark)
+        share = f"coalesce({named}, {by_word})"
         if not holds and not unknown:
-            torn = f"{self.winner} IN {literals(clashes)} AND named <> coalesce({by_word}, -1)"
+            torn = f"{self.winner} IN {literals(clashes)} AND {named} <> coalesce({by_word}, -1)"
             share = f"if({torn}, NULL, {share})"
             advice = "it is also an option's name; say which is meant with --winner-holds names or sides"
-        return by_share(f"{blank} AND named IS NULL", share, advice)
+        ignored = self._spells(map(_word, self.said.ignore))
+        return OutcomeRule(f"({blank} AND {named} IS NULL OR {ignored})", share, advice, remark)
 
-    def _spelt(self, share: float | None) -> str:
-        cells = [cell for cell, word in self.words.items() if self.meanings.get(word, "unknown") == share]
+    def _means(self, share: float | None) -> str:
+        return self._spells(word for word, meaning in self.meanings.items() if meaning == share)
+
+    def _spells(self, words: Iterable[str]) -> str:
+        wanted = set(words)
+        cells = [cell for cell, word in self.words.items() if word in wanted]
         return f"{self.winner} IN {literals(cells)}" if cells else "false"
 
     def _is_word(self, cell: str) -> bool:
@@ -96,39 +110,76 @@ class WinnerColumn:
         if words & self.unnamed:
             return None
         # With a single pair, such as A and B under model_a and model_b, sides would look like names too.
-        pairs = (
-            f"SELECT DISTINCT least({self.pair}), greatest({self.pair}) FROM seen WHERE {self.winner} <> ''"
-        )
+        pairs = f"SELECT DISTINCT list_sort([first, second]) FROM seen WHERE {self.winner} <> ''"
         several = len(self.database.execute(f"{pairs} LIMIT 2").fetchall()) > 1
         return "names" if several or words.isdisjoint(_ALL_CODES.union(*self.own_sides)) else None
 
 
-def named_share(first: str, second: str, winner: str, said: Vocabulary) -> str:
-    """SQL for the first option's share if the winner is named. pandas may write option 7 as 7.0."""
+def two_games(one: OutcomeRule, other: OutcomeRule) -> OutcomeRule:
+    """A pair judged once in each order is a tie unless both games agree, as in MT-Bench."""
+    share = f"CASE ({one.share}) = ({other.share}) WHEN true THEN {one.share} WHEN false THEN 0.5 END"
+    return OutcomeRule(f"({one.blank} OR {other.blank})", share, one.expected)
+
+
+def named_share(winner: str, said: Vocabulary) -> str:
+    """SQL for the first option's share if the winner is named, as x or x>y. pandas may write 7 as 7.0."""
     if said.holds == "sides" or (not said.holds and said.explains_sides):
         return "NULL::INTEGER"
-    return f"""CASE WHEN {winner} = {first} THEN 1 WHEN {winner} = {second} THEN 0
-        WHEN lower({first}) = lower({second}) THEN NULL
-        WHEN lower({winner}) IN (lower({first}), {first} || '.0') THEN 1
-        WHEN lower({winner}) IN (lower({second}), {second} || '.0') THEN 0 END"""
+    a, b = "lower(first)", "lower(second)"
+    return rf"""CASE WHEN {winner} = first THEN 1 WHEN {winner} = second THEN 0 WHEN {a} = {b} THEN NULL
+        WHEN lower({winner}) IN ({a}, first || '.0') THEN 1
+        WHEN lower({winner}) IN ({b}, second || '.0') THEN 0
+        WHEN contains({winner}, '>') OR contains({winner}, '<') THEN
+            CASE regexp_replace(trim(lower({winner}), '[]'), ' *([<>])+ *', '\1')
+            WHEN {a} || '>' || {b} THEN 1 WHEN {b} || '<' || {a} THEN 1
+            WHEN {b} || '>' || {a} THEN 0 WHEN {a} || '<' || {b} THEN 0 END END"""
 
 
 def _word(cell: object) -> str:
-    """A cell as it is looked up: `Model A` is `model_a`, and `1.0` is `1`."""
+    """A cell as it is looked up: `Model A` is `model_a`, `[[A]]` is `A` and `1.0` is `1`. Signs stay."""
     text = str(cell).strip()
-    return f"{number(text):g}" if is_number(text) else column_key(text) or text
+    if is_number(text):
+        return f"{number(text):.15g}"
+    return _DECORATION.sub("", text.casefold()).replace("–", "-") or text
+
+
+def _synonyms(word: str) -> list[str]:
+    """The ways to write what a word says: A>B is also A>>B, B<A and B<<A."""
+    if not (parts := re.fullmatch(r"(\w+)(>+|<+|=+)(\w+)", word)):
+        return [word]
+    left, sign, right = parts[1], parts[2][0], parts[3]
+    mirrored = {">": "<", "<": ">", "=": "="}[sign]
+    return [way for n in (1, 2) for way in (left + sign * n + right, right + mirrored * n + left)]
+
+
+def _usual_meanings(own_sides: Sides, only_own: bool) -> dict[str, float]:
+    """The words for the sides, and for how they compare."""
+    sides, meanings = [*([] if only_own else SIDES), *own_sides], {}
+    for names, initials in INITIALS.items():
+        for step in (1, -1):
+            if names[::step] in own_sides:
+                sides = [pair for pair in sides if pair != ("a", "b")]
+                sides += [(pair[::step][0], pair[::step][1]) for pair in (initials, ("1-0", "0-1"))]
+                meanings["d"] = 0.5
+    for first, second in (map(_word, pair) for pair in sides):
+        if not first.isdigit():
+            meanings |= {first: 1.0, second: 0.0}
+        for sign, share in {">": 1.0, "=": 0.5, "<": 0.0}.items():
+            meanings |= dict.fromkeys(_synonyms(first + sign + second), share)
+    return meanings
 
 
 def _meanings(unnamed: set[str], own_sides: Sides, said: Vocabulary) -> dict[str, float | None]:
     """The first option's share for each word, or None for a word that means no outcome."""
-    meanings: dict[str, float | None] = dict.fromkeys(map(_word, UNJUDGED))
-    meanings |= dict.fromkeys(map(_word, TIES), 0.5)
-    for first, second in own_sides if said.explains_sides else (*SIDES, *own_sides):
-        if not first.isdigit():
-            meanings |= {_word(first): 1.0, _word(second): 0.0}
     given = ((said.first_won, 1.0), (said.second_won, 0.0), (said.tie, 0.5))
     explained = {_word(value): share for value, share in given if value is not None}
-    meanings |= explained
+    usual = _usual_meanings(own_sides, said.explains_sides)
+    if any(usual.get(word) == 1 - share != 0.5 for word, share in explained.items()):
+        usual = {}  # The user reads a side the other way round, so no usual word can be trusted.
+    meanings: dict[str, float | None] = dict.fromkeys(map(_word, UNJUDGED + FAILED))
+    meanings |= dict.fromkeys(map(_word, (*TIES, "a=b", "b=a")), 0.5) | usual
+    meanings |= {synonym: share for word, share in explained.items() for synonym in _synonyms(word)}
+    meanings |= explained | dict.fromkeys(map(_word, said.ignore))
     sides = [word for word, share in explained.items() if share != 0.5]
     others = [word for word in unnamed - meanings.keys() if {*sides, word} in CODES]
     if len(sides) == len(others) == 1:
@@ -141,5 +192,5 @@ def _advice(unknown: set[str], said: Vocabulary) -> str:
         return 'such codes are ambiguous; say which value means "first won" with --first-won VALUE'
     return (
         "it is not a side, a tie or one of the row's options; mend it, "
-        "or explain it with --first-won, --second-won or --tie"
+        "explain it with --first-won, --second-won or --tie, or leave such rows out with --ignore"
     )

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from duelist.checks import given
 from duelist.cli.common import AsJson, Confidence, Target, Tolerance, print_json
 from duelist.errors import DuelistError
 from duelist.paths import expanded, writing
@@ -27,7 +28,20 @@ def command(
     tolerance: Tolerance = None,
     confidence: Confidence = None,
     by: Annotated[str | None, _column("Give a verdict for each value in this column.")] = None,
-    rater: Annotated[str | None, _column("A rater or prompt, whose repeats of a pair count once.")] = None,
+    rater: Annotated[list[str] | None, _column("Raters, who count once for a pair. Repeatable.")] = None,
+    case: Annotated[list[str] | None, _column("Cases, which count once for a pair. Repeatable.")] = None,
+    category: Annotated[list[str] | None, _column("Neither raters nor cases. Repeatable.")] = None,
+    scope: Annotated[
+        str | None,
+        typer.Option(
+            metavar="general|given",
+            help="Answer for other raters and cases like these, or for these alone. [default: general]",
+        ),
+    ] = None,
+    order: Annotated[
+        str | None,
+        typer.Option(metavar="recorded|unknown", help="Whether the option columns give the order shown."),
+    ] = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML page.")] = None,
     as_json: AsJson = False,
     first: Annotated[str | None, _column("The option shown first.")] = None,
@@ -44,6 +58,9 @@ def command(
     first_won: Annotated[str | None, _value("the first option won")] = None,
     second_won: Annotated[str | None, _value("the second option won")] = None,
     tie: Annotated[str | None, _value("the two tied")] = None,
+    ignore: Annotated[
+        list[str] | None, typer.Option(metavar="VALUE", help="Leave out rows with this outcome. Repeatable.")
+    ] = None,
     winner_holds: Annotated[
         str | None, typer.Option(metavar="names|sides", help="How to read a winner that could be either.")
     ] = None,
@@ -54,8 +71,8 @@ def command(
 ) -> None:
     """Say who wins a log of comparisons, how surely, and what to compare next.
 
-    Known layouts need no flags. COL is a column's heading, or its number from 1. A study keeps its own
-    target, tolerance and confidence unless they are given.
+    Known layouts need no flags. COL is a column's heading, its number from 1, or a path into JSON such as
+    data.a. An option may span columns, as codec1+rate1. A study keeps its own settings unless they are given.
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, taking cores from DuckDB.
     from duelist.api.analyzing import analyze
@@ -67,8 +84,9 @@ def command(
         **{"first_score": first_score, "second_score": second_score, "count": count, "rater": rater},
         **{"first_wins": first_wins, "second_wins": second_wins, "ties": ties, "unranked": unranked},
         **{"first_won": first_won, "second_won": second_won, "tie": tie, "winner_holds": winner_holds},
+        **{"case": case, "category": category, "order": order, "ignore": ignore, "scope": scope},
     }
-    result = analyze(log, target, tolerance=tolerance, confidence=confidence, by=by, **layout)
+    result = analyze(log, target, tolerance=tolerance, confidence=confidence, by=by, **given(**layout))
     if report is not None:
         from duelist.report.verdict_page import grouped_page, verdict_page
 
