@@ -57,7 +57,7 @@ def test_opening_reads_only_the_latest_events(tmp_path, monkeypatch):
 
 
 def test_a_newer_format_is_refused_untouched(frozen):
-    execute(frozen, "UPDATE duelist_version SET version_num = '2'")
+    execute(frozen, "UPDATE duelist_version SET version_num = '999'")
     before = frozen.read_bytes()
     with pytest.raises(DuelistError, match=r"newer release.*upgrade duelist"):
         Study(NAMES, storage=frozen)
@@ -136,6 +136,7 @@ def test_no_message_shows_a_password(postgres_url):
 
 
 def test_a_job_imports_only_the_storage_it_uses(frozen):
+    Study.open(frozen).close()  # Only a change of format needs Alembic.
     code = (
         "import sys, duelist; duelist.Study(3); assert 'sqlalchemy' not in sys.modules;"
         f"duelist.Study.open({str(frozen)!r}); assert 'alembic' not in sys.modules"
