@@ -26,7 +26,5 @@ class Database(Protocol):
     def tidy(self, cursor: Any) -> None:
         """Do any upkeep that is due after a commit, without ever failing."""
 
-    def tables(self, cursor: Any) -> list[str]: ...
-
     def explain(self, error: Exception) -> str:
         """The driver's error as one line, with its mend and without secrets."""

@@ -46,10 +46,6 @@ class Postgres:
     def tidy(self, cursor: Any) -> None:
         """The server looks after itself."""
 
-    def tables(self, cursor: Any) -> list[str]:
-        cursor.execute("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
-        return [name for (name,) in cursor]
-
     def explain(self, error: Exception) -> str:
         text = " ".join(str(error).split())
         for secret in filter(None, self._secrets):

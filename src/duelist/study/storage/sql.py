@@ -1,17 +1,17 @@
 """A store in a SQL database.
 
-SQLAlchemy writes each statement once, and the driver's cursor runs it: going through a `Connection` each time
-would cost more than the database's own work.
+Events are read and written on the driver's cursor, in statements that SQLAlchemy compiles once. Through a
+`Connection`, ask and tell on SQLite take 1.5 times as long (`speed` in benchmarks/studies.py).
 """
 
 import os
 import threading
 import weakref
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, inspect, select
 from sqlalchemy.exc import DBAPIError
 
 from duelist.errors import DuelistError
@@ -31,10 +31,6 @@ _STATEMENTS: dict[str, Any] = {
     "since": _IN_ORDER.where(events.c.seq > bindparam("after"), events.c.seq <= bindparam("last")),
     "of_duel": _IN_ORDER.where(events.c.duel == bindparam("duel")),
     "of_judge": _IN_ORDER.where(events.c.judge == bindparam("judge")),
-    "summary": select(summaries),
-    "forget": delete(summaries),
-    "summarize": insert(summaries),
-    "format": select(versions),
 }
 
 
@@ -46,7 +42,7 @@ class SqlStore:
         positional = type(dialect)(paramstyle="qmark" if dialect.positional else "format")
         self._sql = {name: str(each.compile(dialect=positional)) for name, each in _STATEMENTS.items()}
         self._errors = (dialect.loaded_dbapi.Error, DBAPIError)
-        self._connection: Connection | None = None
+        self._connection: Connection
         self._cursor: Any = None
         self._closer: Callable[[], object] = lambda: None
         self._unsent: list[tuple[Any, ...]] = []
@@ -56,36 +52,37 @@ class SqlStore:
         _stores.add(self)
 
     def begin(self, durable: bool) -> None:
-        self._patiently(lambda: self._database.begin(self._cursor, durable))
+        self._run(lambda: self._database.begin(self._cursor, durable))
         self._in_transaction = True
 
     def append(self, event: Event) -> None:
         self._unsent.append(event if event.fields is None else (*event[:-1], codec.dumps(event.fields)))
 
     def summarize(self, summary: Callable[[], dict[str, Any]]) -> None:
-        with self._connected():
-            self._cursor.execute(self._sql["forget"])
-            self._cursor.execute(self._sql["summarize"], [codec.dumps(summary())])
+        self._run(lambda: self._connection.execute(delete(summaries)))
+        self._run(lambda: self._connection.execute(insert(summaries).values([codec.dumps(summary())])))
 
     def commit(self) -> None:
-        with self._connected():
+        def commit() -> None:
             self._send()
             self._cursor.execute("COMMIT")
             self._in_transaction = False
             self._database.tidy(self._cursor)
 
+        self._run(commit)
+
     def rollback(self) -> None:
         with self._busy:
             self._unsent, self._in_transaction = [], False
             try:
-                if self._connection:
+                if self._cursor:
                     self._cursor.connection.rollback()
             except self._errors:
                 self.close()
 
     def summary(self) -> dict[str, Any] | None:
-        rows = self._fetch("summary")
-        return codec.loads(rows[0][0]) if rows else None
+        text = self._run(lambda: self._connection.scalar(select(summaries)))
+        return codec.loads(text) if text else None
 
     def since(self, seq: int, limit: int) -> list[Event]:
         return self._events("since", seq, seq + limit)
@@ -99,51 +96,38 @@ class SqlStore:
     def close(self) -> None:
         """The next call connects again."""
         with self._busy, suppress(*self._errors):
-            self._connection = self._cursor = None
+            self._cursor = None
             self._closer()
 
     def _events(self, query: str, *values: object) -> list[Event]:
-        return [
-            Event._make(row if row[-1] is None else (*row[:-1], codec.loads(row[-1])))
-            for row in self._fetch(query, *values)
-        ]
-
-    def _fetch(self, query: str, *values: object) -> Any:
         def fetch() -> Any:
             self._send()
             return self._cursor.execute(self._sql[query], values).fetchall()
 
-        return self._patiently(fetch)
+        rows = self._run(fetch)
+        return [Event._make(row if row[-1] is None else (*row[:-1], codec.loads(row[-1]))) for row in rows]
 
     def _send(self) -> None:
         if self._unsent:
             self._cursor.executemany(self._sql["append"], self._unsent)
             self._unsent = []
 
-    def _patiently(self, job: Callable[[], Any]) -> Any:
+    def _run(self, job: Callable[[], Any]) -> Any:
         """Run a job, again if the server had dropped the connection while it was idle."""
-        with self._connected():
-            try:
-                return job()
-            except self._errors:
-                if self._in_transaction or not getattr(self._cursor.connection, "broken", False):
-                    raise
-            self.close()
-            self._connect()
-            return job()
-
-    @contextmanager
-    def _connected(self) -> Iterator[None]:
         with self._busy:
+            idle = self._cursor
             try:
-                if self._connection is None:
+                if not idle:
                     if self._in_transaction:
                         raise StorageError(f"{self.label}: an earlier failure ended this batch")
                     self._connect()
-                yield
+                return job()
             except self._errors as error:
+                cause: Any = getattr(error, "orig", error)
+                dropped = idle and self._database.engine.dialect.is_disconnect(cause, idle.connection, idle)
                 self.close()
-                cause = getattr(error, "orig", error)
+                if dropped and not self._in_transaction:
+                    return self._run(job)
                 raise StorageError(f"{self.label}: {self._database.explain(cause)}") from None
 
     def _connect(self) -> None:
@@ -158,8 +142,7 @@ class SqlStore:
             if stored != schema.FORMAT:
                 self._database.begin(self._cursor, durable=True)
                 if self._format() != schema.FORMAT:  # Unless another process got there first.
-                    with connection.begin():
-                        schema.upgrade(connection)
+                    schema.upgrade(connection)
                 self._cursor.connection.commit()
         except BaseException:
             self.close()
@@ -167,9 +150,9 @@ class SqlStore:
 
     def _format(self) -> str | None:
         """None where there is room for a study but none yet."""
-        tables = self._database.tables(self._cursor)
+        tables = inspect(self._connection).get_table_names(self._connection.dialect.default_schema_name)
         if versions.name in tables:
-            stored = "".join(row[0] for row in self._cursor.execute(self._sql["format"]).fetchall())
+            stored = "".join(self._connection.scalars(select(versions)))
             schema.require_known(stored, self.label)
             return stored
         if tables and self._database.exclusive:

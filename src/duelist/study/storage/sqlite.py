@@ -68,9 +68,6 @@ class Sqlite:
                 cursor.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
             self._next_tidy = began + _REST_PER_SECOND_TIDYING * (time.monotonic() - began)
 
-    def tables(self, cursor: Any) -> list[str]:
-        return [name for (name,) in cursor.execute("SELECT name FROM sqlite_master")]
-
     def explain(self, error: Exception) -> str:
         match getattr(error, "sqlite_errorcode", 0) & 0xFF:
             case sqlite3.SQLITE_NOTADB:
