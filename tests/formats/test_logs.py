@@ -13,7 +13,6 @@ from openpyxl import load_workbook
 from duelist.errors import DuelistError
 from duelist.evidence.tallies import MAX_OPTIONS
 from duelist.formats.logs import read_log
-from duelist.formats.tables import Table
 from tests.formats.helpers import SAVED_OTHERWISE, records, tallied, workbook
 
 TEXT = "left,right,score_left,score_right\nCafé,007,1.5,1\n007,NA,2,2\nNA,Café,0.25,10\n"
@@ -72,8 +71,7 @@ def test_frames_rows_and_binary_files(tmp_path):
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("title", ["Title\n", "\n\n\n", 'a,b,c,d\n\n"Quoted, too"\n \n,\n'])
-def test_duckdb_skips_titles_and_no_more(save, monkeypatch, title, ending):
-    monkeypatch.delattr(Table, "scans")  # the way through a copy
+def test_titles_are_skipped_and_no_more(save, title, ending):
     path = save(f"\ufeff{title}winner,loser\np,q\nr,s\n".replace("\n", ending))
     assert tallied(path) == {("p", "q"): (1, 0, 0), ("r", "s"): (1, 0, 0)}
 

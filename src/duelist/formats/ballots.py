@@ -9,7 +9,7 @@ import numpy as np
 
 from duelist.arrays import Floats, Ints
 from duelist.errors import DuelistError
-from duelist.formats.labels import check_side
+from duelist.formats.limits import check_side
 from duelist.formats.sources import Source
 from duelist.formats.text import read_lines
 

@@ -74,11 +74,11 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def file_literal(path: Path) -> str:
+    """This one local file, not a pattern or a URL."""
+    return literal(glob.escape(str(path.resolve())))
+
+
 def file_arguments(path: Path) -> str:
-    """Arguments that make a reader take this one local file, not a pattern, a URL or a partition."""
-    return f"{literal(glob.escape(str(path.resolve())))}, hive_partitioning = false"
-
-
-def text_columns(names: Iterable[str]) -> str:
-    """A reader's `columns` argument that keeps every cell as text."""
-    return "{" + ", ".join(f"{literal(name)}: 'VARCHAR'" for name in names) + "}"
+    """A reader's arguments for one local file, whatever its folders are called."""
+    return f"{file_literal(path)}, hive_partitioning = false"

@@ -13,8 +13,8 @@ from duelist.arrays import Flags, Floats, Name
 from duelist.errors import DuelistError
 from duelist.formats.cells import THOUSANDS, decimal_marks, folded, number
 from duelist.formats.labels import Block, counts_up, frame_block, table_block
+from duelist.formats.matrix_rows import MatrixRow, plain_numbers
 from duelist.formats.sources import Source
-from duelist.formats.strips import Strip, plain_numbers
 
 SELF_PLAY = (0, 0.5, 1, 50, 100)
 """What people put on the diagonal of a matrix of chances or percentages."""
@@ -85,7 +85,7 @@ def read_grid(source: Source) -> Grid:
         return f"{source.name}, row {numbers[row]}, column {block.first_column + column}"
 
     if block.row_numbers:
-        values, percent = _strip_numbers(block.cells, place)
+        values, percent = _row_numbers(block.cells, place)
         # Only in the first column, with a row above it, is a lone number sure to be a lower triangle.
         lone = values.size == 1 and not block.headings and values[0, 0] not in SELF_PLAY
         if lone and (block.first_column > 1 or numbers[0] == 1):
@@ -127,22 +127,22 @@ def _array_block(source: Source) -> Block:
     )
 
 
-def _strip_numbers(strips: list[Strip], place: Callable[[int, int], str]) -> tuple[Floats, bool]:
-    if (values := plain_numbers(strips)) is not None:
-        return values, any("%" in strip.text for strip in strips)
-    return _numbers([strip.cells[: strip.width] for strip in strips], place)
+def _row_numbers(rows: list[MatrixRow], place: Callable[[int, int], str]) -> tuple[Floats, bool]:
+    if (values := plain_numbers(rows)) is not None:
+        return values, any("%" in row.text for row in rows)
+    return _numbers([row.cells[: row.width] for row in rows], place)
 
 
-def _refuse_thousands(strips: list[Strip], name: str) -> None:
+def _refuse_thousands(rows: list[MatrixRow], name: str) -> None:
     """1,200 or 1.200 may be a count with a thousands mark, unless other cells have that decimal mark."""
-    marked = [strip for strip in strips if "." in strip.text or "," in strip.text]
+    marked = [row for row in rows if "." in row.text or "," in row.text]
     doubtful = re.compile(rf"(?<!\S){THOUSANDS}(?!\S)")
-    found = [(strip, cell) for strip in marked for cell in doubtful.findall(strip.text)]
-    marks = decimal_marks(cell for strip in marked for cell in strip.cells) if found else set()
-    for strip, cell in found:
+    found = [(row, cell) for row in marked for cell in doubtful.findall(row.text)]
+    marks = decimal_marks(cell for row in marked for cell in row.cells) if found else set()
+    for row, cell in found:
         if marks.isdisjoint(cell):
             raise DuelistError(
-                f"{name}, row {strip.number}: {cell!r} is ambiguous; write it with no thousands mark"
+                f"{name}, row {row.number}: {cell!r} is ambiguous; write it with no thousands mark"
             )
 
 
@@ -196,7 +196,7 @@ def _not_square(name: str, block: Block, values: Floats) -> DuelistError:
     size, width = values.shape
     if size == width:
         return DuelistError(f"{name}: a matrix needs at least two options")
-    lengths = [row.width if isinstance(row, Strip) else len(row) for row in block.cells]
+    lengths = [row.width if isinstance(row, MatrixRow) else len(row) for row in block.cells]
     if lengths.count(width) == 1 < size:
         odd = lengths.index(width)
         name += f", row {block.row_numbers[odd] if block.row_numbers else odd + 1}"

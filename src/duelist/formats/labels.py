@@ -6,14 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from duelist.arrays import Name
-from duelist.errors import DuelistError
 from duelist.formats.cells import is_number, number
-from duelist.formats.strips import JOINT, Strip
-from duelist.formats.tables import HEAD_ROWS, OptionsByName, Table
-from duelist.formats.text import SPACES
-
-MAX_SIDE = 5_000
-"""The most options in a matrix file or on a ballot, where memory grows as their square."""
+from duelist.formats.delimited import SPACES
+from duelist.formats.limits import check_side
+from duelist.formats.matrix_rows import MatrixRow
+from duelist.formats.tables import HEAD_ROWS, SEPARATOR, Table
+from duelist.formats.values import ValuesTable
 
 _TITLE_WORD = re.compile(
     r"(?<!\S)(matrix|pairwise|preferences?|probabilit(y|ies)|percentages|results|comparisons|rates|exported)"
@@ -28,18 +26,11 @@ class Block:
     """The cells of a matrix, its labels if it has any, and where the cells are in the source."""
 
     cells: Any
-    """An array, lists of cells, or a `Strip` for each row."""
+    """An array, lists of cells, or a `MatrixRow` for each row."""
     sides: Sequence[Name] | None = None
     headings: Sequence[Name] | None = None
     row_numbers: Sequence[int] | None = None
     first_column: int = 1
-
-
-def check_side(side: int, name: str) -> None:
-    if side > MAX_SIDE:
-        raise DuelistError(
-            f"{name}: it has more than {MAX_SIDE:,} options, the limit in this form; use fewer"
-        )
 
 
 def counts_up(labels: Sequence[object]) -> bool:
@@ -58,17 +49,17 @@ def frame_block(frame: Any) -> Block:
 
 
 def table_block(table: Table) -> Block:
-    if isinstance(table, OptionsByName) and not table.head[0].number:
+    if isinstance(table, ValuesTable) and not table.first_row:
         raise table.error(
             "an object's keys could be either rows or columns; give the matrix as a list of rows"
         )
-    rows: list[Strip] = []
-    for row in table.strips():
+    rows: list[MatrixRow] = []
+    for row in (MatrixRow(at, text) for at, line in table.lines() if (text := line.rstrip())):
         check_side(max(len(rows), row.width) - HEAD_ROWS, table.name)
         if row.first.partition(" ")[0] != "#":  # as NumPy marks comments and headers
             rows.append(row)
         elif row.width > 1 and table.delimiter != SPACES:
-            rows.append(Strip(row.number, row.text.lstrip().removeprefix("# ")))
+            rows.append(MatrixRow(row.number, row.text.lstrip().removeprefix("# ")))
     top = next((n for n, row in enumerate(rows) if any(map(is_number, row.cells))), None)
     if top is None:
         raise table.error("it holds no numbers; give a square of them, one row for each option")
@@ -80,11 +71,11 @@ def table_block(table: Table) -> Block:
     return Block(cells, sides, headings, [row.number for row in body], margin + has_sides + 1)
 
 
-def _has_header(rows: list[Strip], top: int) -> bool:
+def _has_header(rows: list[MatrixRow], top: int) -> bool:
     return top > 0 and sum(map(bool, rows[top - 1].cells)) > 1
 
 
-def _fully_labelled(rows: list[Strip], top: int) -> tuple[list[str], bool, list[Strip]] | None:
+def _fully_labelled(rows: list[MatrixRow], top: int) -> tuple[list[str], bool, list[MatrixRow]] | None:
     """Find a header, with or without a corner cell, that names the very rows below it."""
     firsts = [row.first for row in rows]
     for at, header in enumerate(rows[: min(top + 1, HEAD_ROWS)]):
@@ -99,7 +90,9 @@ def _fully_labelled(rows: list[Strip], top: int) -> tuple[list[str], bool, list[
     return None
 
 
-def _partly_labelled(rows: list[Strip], top: int, table: Table) -> tuple[list[str] | None, bool, list[Strip]]:
+def _partly_labelled(
+    rows: list[MatrixRow], top: int, table: Table
+) -> tuple[list[str] | None, bool, list[MatrixRow]]:
     first, below = rows[top].cells, rows[top + 1 :]
     wordy = [number(cell) is None for cell in first]
     above_numbers = all(number(row.first) is not None for row in below)
@@ -129,10 +122,10 @@ def _partly_labelled(rows: list[Strip], top: int, table: Table) -> tuple[list[st
     return headings, has_sides, body
 
 
-def _signs_of_title(row: Strip, body: list[Strip], table: Table) -> int:
+def _signs_of_title(row: MatrixRow, body: list[MatrixRow], table: Table) -> int:
     """One if the row stands apart from the body, and one if it reads as prose."""
     blank_start = body[0].width == 1 and row.width > len(body)  # a lower triangle's first row may be empty
     set_apart = row.number + 1 + blank_start < body[0].number and body[-1].number < body[0].number + len(body)
     words = " ".join(row.cells)
-    spaced = table.delimiter == SPACES or f"{JOINT} " in row.text
+    spaced = table.delimiter == SPACES or f"{SEPARATOR} " in row.text
     return set_apart + bool(_TITLE_WORD.search(words) or (spaced and _SENTENCE.fullmatch(words)))

@@ -13,11 +13,11 @@ from duelist.evidence.tallies import Tallies
 from duelist.formats.ballots import read_ballots
 from duelist.formats.cells import column_key, is_number, number
 from duelist.formats.database import connect
+from duelist.formats.duckdb_tables import Frame
 from duelist.formats.grids import read_grid
 from duelist.formats.headers import Flags, find_layout
 from duelist.formats.layouts import Column, Layout
 from duelist.formats.matrices import win_counts
-from duelist.formats.records import Frame
 from duelist.formats.samples import sample_columns
 from duelist.formats.sources import Source, open_source
 from duelist.formats.suspects import find_suspects
@@ -82,9 +82,9 @@ def read_log(
     if order not in (None, "recorded", "unknown"):
         raise unknown_name("--order value", order, ("recorded", "unknown"))
     with open_source(source) as opened:
-        table = (
-            None if opened.kind in ("array", "ballots") or isinstance(source, np.ndarray) else opened.table()
-        )
+        table = None
+        if opened.kind not in ("array", "ballots") and not isinstance(source, np.ndarray):
+            table = opened.table(lambda sheet: find_layout(sheet, flags) or _looks_like_matrix(sheet))
         if table and (layout := find_layout(table, flags)):
             return _table_logs(opened, table, _as_told(layout, table, said, order), said)
         if table and (flags or not _looks_like_matrix(table)):

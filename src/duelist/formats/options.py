@@ -13,7 +13,7 @@ from typing import Any
 from duelist.errors import DuelistError
 from duelist.evidence.tallies import MAX_OPTIONS
 from duelist.formats.cells import column_key
-from duelist.formats.records import read_json
+from duelist.formats.json_files import read_json
 from duelist.formats.sources import Source, open_source
 from duelist.formats.tables import Row, Table
 from duelist.formats.text import MARKDOWN, read_lines
@@ -78,7 +78,7 @@ def _cases(source: Source) -> list[Any]:
     if _holds_lines(source):
         return [line for _, line in _lines(source)]
     if source.kind == "json":
-        values = list(read_json(source.path, source.name))
+        values = list(read_json(source.json, source.name))
         whole = source.suffix != ".jsonl" and len(values) == 1 and isinstance(values[0], list)
         try:
             json.dumps(values, allow_nan=False)
@@ -104,7 +104,7 @@ def _holds_lines(source: Source) -> bool:
 
 def _lines(source: Source) -> Iterator[tuple[int, str]]:
     lines = enumerate(map(str.strip, read_lines(source.path, source.name)), 1)
-    return ((number, line) for number, line in lines if line and not MARKDOWN.fullmatch(line))
+    return ((number, line) for number, line in lines if line and not re.fullmatch(MARKDOWN, line))
 
 
 def _body(table: Table, header: Row) -> Iterator[Row]:
@@ -190,7 +190,7 @@ def _file_option(path: Path) -> Option:
     text = None
     with reading(path):
         if not _media_type(path) and path.stat().st_size <= MAX_TEXT_BYTES and not _is_binary(path):
-            text = "".join(read_lines(path, str(path))).replace("\r\n", "\n").rstrip("\n")
+            text = "\n".join(read_lines(path, str(path), MAX_TEXT_BYTES)).rstrip("\n")
     return Option(path.name, text, path.absolute())
 
 

@@ -6,17 +6,21 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from duelist.errors import DuelistError
-from duelist.formats.records import Frame, Records, json_table, value_rows
-from duelist.formats.tables import OptionsByName, Table
-from duelist.formats.text import SPACES, TextTable
-from duelist.formats.workbooks import Workbook
+from duelist.formats.delimited import SPACES, DelimitedTable
+from duelist.formats.duckdb_tables import Frame, Parquet
+from duelist.formats.json_files import json_table, tidy_json
+from duelist.formats.limits import MIB, TOO_DEEP, check_unpacked
+from duelist.formats.tables import Table
+from duelist.formats.values import ValuesTable
+from duelist.formats.workbooks import Sheet, choose_sheet, read_sheets
 from duelist.paths import expanded
 
 SIGNATURES = {
@@ -25,7 +29,7 @@ SIGNATURES = {
     "old workbook": rb"\xd0\xcf\x11\xe0",
     "array": rb"\x93NUMPY",
     "ballots": rb"(\s*#.*\n)*?# *(DATA TYPE: *[st]o[ci]|ALTERNATIVE NAME)",
-    "json": rb"""\s*(\[\s*)*(\{\s*["}]|\[\s*["\]]|\[\s*\[)""",
+    "json": rb"""\s*(```\w*\s+)?(\[\s*)*(\{\s*["}]|\[\s*["\]]|\[\s*\[)""",
 }
 """How each kind of file starts. Content decides, since standard input has no name to go by."""
 
@@ -60,56 +64,73 @@ class Source:
         if not (isinstance(self.given, str | os.PathLike) or hasattr(self.given, "read")):
             return
         self.path = self._local_file()
-        if self._opening().startswith(b"\x1f\x8b"):
+        if _opening(self.path).startswith(b"\x1f\x8b"):
             with gzip.open(self.path) as stream:
-                self.path = self._keep(stream, "unpacked")
-        opening = self._opening().removeprefix(codecs.BOM_UTF8)
+                self.path = self._keep(self._unpacked(stream), "unpacked")
+        opening = _opening(self.path).removeprefix(codecs.BOM_UTF8)
         signed = (kind for kind, signature in SIGNATURES.items() if re.match(signature, opening))
         self.kind = next(signed, SUFFIXES.get(self.suffix, "text"))
 
-    def table(self, *, split_on_spaces: bool = True) -> Table:
+    @cached_property
+    def json(self) -> Path:
+        """A copy that strict JSON parsers accept."""
+        return self._keep(tidy_json(self.path, self.name), "tidy")
+
+    @cached_property
+    def sheets(self) -> list[Sheet]:
+        return self._cleanup.enter_context(read_sheets(self.name, self.scratch, self.path))
+
+    def table(self, fits: Callable[[Table], object] = bool, *, split_on_spaces: bool = True) -> Table:
+        """Of a workbook, the first sheet that `fits`, or else its first."""
         match self.kind:
             case "text":
-                return TextTable(self.name, self.scratch, self.path, SPACES if split_on_spaces else ",")
+                return DelimitedTable(self.name, self.scratch, self.path, SPACES if split_on_spaces else ",")
             case "json":
-                if self._opening().startswith(codecs.BOM_UTF8):  # which DuckDB does not allow in JSON
-                    with self.path.open("rb") as stream:
-                        stream.seek(len(codecs.BOM_UTF8))
-                        self.path = self._keep(stream, "unmarked")
-                return json_table(self.name, self.scratch, self.path, self._opening())
+                return json_table(self.name, self.scratch, self.json, _opening(self.json))
             case "parquet":
-                return Records(self.name, self.scratch, self.path)
+                return Parquet(self.name, self.scratch, self.path)
             case "workbook":
-                return Workbook(self.name, self.scratch, self.path)
+                return choose_sheet(self.sheets, fits)
             case "frame":
                 return Frame(self.name, self.scratch, self.given)
             case "values":
-                return OptionsByName(self.name, self.scratch, *value_rows(self.given))
+                return ValuesTable(self.name, self.scratch, self.given)
         raise DuelistError(f"{self.name}: this kind of file ({self.kind}) is not read here; use CSV or .xlsx")
 
     def _local_file(self) -> Path:
         if hasattr(self.given, "read"):
-            return self._keep(self.given, "received")
+            return self._keep(_chunks(self.given), "received")
         if str(self.given) == "-":
-            return self._keep(getattr(sys.stdin, "buffer", sys.stdin), "received")
+            return self._keep(_chunks(getattr(sys.stdin, "buffer", sys.stdin)), "received")
         if self.given == "":
             raise DuelistError("the path is empty; name a file")
         path = expanded(self.given)
         if path.is_file():
             return path
         with path.open("rb") as pipe:
-            return self._keep(pipe, "received")
+            return self._keep(_chunks(pipe), "received")
 
-    def _keep(self, stream: IO[Any] | gzip.GzipFile, name: str) -> Path:
+    def _unpacked(self, stream: gzip.GzipFile) -> Iterator[bytes]:
+        packed = self.path.stat().st_size
+        for chunk in _chunks(stream):
+            check_unpacked(stream.tell(), packed, 128 * MIB, self.name)
+            yield chunk
+
+    def _keep(self, chunks: Iterable[bytes], name: str) -> Path:
         path = self.scratch() / name
         with path.open("wb") as copy:
-            while chunk := stream.read(2**20):
-                copy.write(chunk.encode() if isinstance(chunk, str) else chunk)
+            copy.writelines(chunks)
         return path
 
-    def _opening(self) -> bytes:
-        with self.path.open("rb") as stream:
-            return stream.read(4096)
+
+def _chunks(stream: IO[Any] | gzip.GzipFile) -> Iterator[bytes]:
+    while chunk := stream.read(MIB):
+        yield chunk.encode() if isinstance(chunk, str) else chunk
+
+
+def _opening(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return stream.read(4096)
 
 
 @contextmanager
@@ -124,6 +145,8 @@ def open_source(given: Any) -> Iterator[Source]:
             raise DuelistError(f"{source.name}: there is no such file; check the path") from None
         except IsADirectoryError:
             raise DuelistError(f"{source.name}: it is a folder; name a file in it") from None
+        except RecursionError:
+            raise DuelistError(f"{source.name}: {TOO_DEEP}") from None
         except (OSError, EOFError, zlib.error, UnicodeError) as error:
             cause = getattr(error, "strerror", None) or error
             raise DuelistError(f"{source.name}: it cannot be read ({cause})") from None

@@ -1,9 +1,10 @@
 """A table of text, whatever it was read from.
 
 Python walks its rows, to find a header, to read something small or to locate a fault. DuckDB scans it whole.
+Both split the same lines, one for each row and with no quoting, so they cannot disagree about a cell.
 """
 
-import csv
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -14,13 +15,16 @@ from typing import Any, NamedTuple
 
 from duelist.errors import DuelistError
 from duelist.formats.cells import decimal_marks
-from duelist.formats.database import Database, file_arguments, literal, text_columns
-from duelist.formats.strips import JOINT, Strip
+from duelist.formats.database import Database, file_arguments, literal
+from duelist.formats.limits import MAX_COLUMNS, MAX_ROW_BYTES, TOO_LONG
 
 HEAD_ROWS = 50
 """How far down a header is looked for."""
 
-MAX_ROW_BYTES = 8 * 2**20
+SEPARATOR, CELL_BREAK = "\x1f", "\x1e"
+"""What joins a row's cells in its line, and what stands for a line break in a cell. Both count as spaces."""
+
+_BLANK = r"regexp_full_match(array_to_string({}, ''), '[\s\pZ\x0b\x1c-\x1f\x85]*')"
 
 
 class Row(NamedTuple):
@@ -38,35 +42,51 @@ class Table(ABC):
     """What separates cells, in a text file."""
     notes: tuple[str, ...] = ()
     """What the reader should know of how the table was chosen."""
+    first_row = 1
+    """0 if the columns' names are held apart from the rows."""
 
     def __init__(self, name: str, scratch: Callable[[], Path]) -> None:
         self.name = name
         self.scratch = scratch
+        self._scanned: tuple[Row, int] | None = None
 
     @abstractmethod
-    def records(self) -> Iterable[tuple[int, Sequence[object]]]:
+    def raw_rows(self) -> Iterable[tuple[int, Sequence[object]]]:
         """Each row's number and its cells as they are stored."""
 
-    def clean(self, record: Sequence[Any]) -> list[str]:
-        return ["" if cell is None else str(cell).strip() for cell in record]
+    def clean(self, cells: Sequence[Any]) -> list[str]:
+        return ["" if cell is None else str(cell).strip() for cell in cells]
 
     def rows(self) -> Iterator[Row]:
         """The rows that are not blank."""
-        for number, record in self.records():
-            cells = self.clean(record)
+        for number, raw in self.raw_rows():
+            cells = self.clean(raw)
             while cells and not cells[-1]:
                 cells.pop()
+            if len(cells) > MAX_COLUMNS:
+                raise self.error(f"it has more than {MAX_COLUMNS:,} cells, the limit; use fewer", number)
+            if sum(map(len, cells)) > MAX_ROW_BYTES:
+                raise self.error(TOO_LONG, number)
             if cells:
                 yield Row(number, cells)
 
-    def strips(self) -> Iterator[Strip]:
-        """The same rows as `rows`."""
-        return (Strip(row.number, JOINT.join(row.cells)) for row in self.rows())
+    def blocks(self) -> Iterator[str]:
+        """Text with a line for every row, blank or not, some lines at a time."""
+        for _, raw in self.raw_rows():
+            cells = self.clean(raw)
+            if not "".join(cells).isprintable():
+                cells = [re.sub("\r\n?|\n", CELL_BREAK, re.sub("[\0\x1e\x1f]", " ", cell)) for cell in cells]
+            yield SEPARATOR.join(cells) + "\n"
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each row's number and its line."""
+        lines = (line for block in self.blocks() for line in block.removesuffix("\n").split("\n"))
+        return enumerate(lines, self.first_row)
 
     def decimal_marks(self, columns: Sequence[int | None]) -> set[str]:
         """Which of the point and the comma are known, from the first rows, to set off decimals there."""
-        opening = (record for _, record in islice(self.records(), 4 * HEAD_ROWS))
-        return decimal_marks(cell for record in opening for at, cell in enumerate(record) if at in columns)
+        opening = (raw for _, raw in islice(self.raw_rows(), 4 * HEAD_ROWS))
+        return decimal_marks(cell for raw in opening for at, cell in enumerate(raw) if at in columns)
 
     @cached_property
     def head(self) -> list[Row]:
@@ -88,52 +108,53 @@ class Table(ABC):
             f"{self.name}, {self.place(row)}: {message}" if row else f"{self.name}: {message}"
         )
 
-    def unreadable(self, error: Exception) -> DuelistError:
-        return self.error(f"it cannot be read ({str(error).splitlines()[0]}); export it again")
-
-    def scans(self, database: Database, header: Row, needed: int) -> Iterator[str]:
-        """SQL for the rows below `header`, as text columns c0, c1, …, of which the first `needed` matter.
-
-        If DuckDB rejects one, the next is a slower way to the same rows.
-        """
-        copy = self.scratch() / "tidy.csv"
-        with copy.open("w", encoding="utf-8", newline="") as stream:
-            csv.writer(stream).writerows(self._body(header, needed))
-        yield scan_csv(copy, ",", max(needed, len(header.cells)), skip=0)
-
-    def _body(self, header: Row, needed: int) -> Iterator[Sequence[object]]:
-        width, cut = len(header.cells), None
-        for number, record in self.records():
-            if number == header.number:
-                width = max(width, len(record))
-            elif number > header.number and any(cells := self.clean(record)):
-                if len(record) < needed or any(cells[width:]):
-                    raise self.ragged(number, len(record), width)
-                cut = number if len(record) == needed < len(header.cells) else None
-                yield [*record, *[""] * width][: max(needed, len(header.cells))]
-        if cut:  # the file may end in the middle of a cell that matters
-            raise self.ragged(cut, needed, width)
-
     def ragged(self, row: int, found: int, expected: int) -> DuelistError:
         mend = "complete or remove it" if found < expected else "put quotes round cells that hold a separator"
         return self.error(f"it has {found} cell{'s' * (found != 1)} where {expected} belong; {mend}", row)
 
+    def scan(self, database: Database, header: Row, needed: int) -> str:
+        """SQL for the rows below `header`, as text columns c0, c1, …, one for each heading.
 
-class OptionsByName(Table):
-    """Rows that are already in memory."""
+        A query on it fails if a row has fewer cells than `needed`, or too many, and `unreadable` says why.
+        """
+        self._scanned = header, needed
+        path, separator = self._file_of_lines(header, needed)
+        line = f"replace(line, {literal(CELL_BREAK)}, chr(10))" if separator == SEPARATOR else "line"
+        lines = f"""read_csv({file_arguments(path)}, auto_detect = false, header = false,
+            compression = 'none', skip = {header.number + 1 - self.first_row}, columns = {{line: 'VARCHAR'}},
+            delim = chr(0), quote = '', escape = '',
+            max_line_size = {MAX_ROW_BYTES}, buffer_size = {MAX_ROW_BYTES})"""
+        width = self._width(header)
+        checked = f"""CASE WHEN len(cells) BETWEEN {needed} AND {width} THEN cells
+            WHEN {_BLANK.format(f"cells[if(len(cells) < {needed}, 1, {width + 1}):]")} THEN cells
+            WHEN cells IS NOT NULL THEN error('ragged') END"""
+        columns = ", ".join(f"cells[{column + 1}] AS c{column}" for column in range(max(needed, width)))
+        split = f"SELECT string_split({line}, {literal(separator)}) AS cells FROM {lines}"
+        return f"(SELECT {columns} FROM (SELECT {checked} AS cells FROM ({split})))"
 
-    def __init__(
-        self, name: str, scratch: Callable[[], Path], rows: Sequence[Sequence[object]], start: int
-    ) -> None:
-        super().__init__(name, scratch)
-        self._rows, self._start = rows, start
+    def unreadable(self, error: Exception) -> DuelistError:
+        """DuckDB does not know where a faulty row is, so the table is walked to find it."""
+        if self._scanned:
+            header, needed = self._scanned
+            width = self._width(header)
+            for number, raw in self.raw_rows():
+                if number > header.number and any(self.clean(raw if len(raw) < needed else raw[width:])):
+                    return self.ragged(number, len(raw), width)
+        return self.error(f"it cannot be read ({str(error).splitlines()[0]}); export it again")
 
-    def records(self) -> Iterable[tuple[int, Sequence[object]]]:
-        return enumerate(self._rows, self._start)
+    def _width(self, header: Row) -> int:
+        """How many cells a row may have. Empty headings count."""
+        rows = islice(self.raw_rows(), header.number + 1 - self.first_row)
+        return max([len(header.cells), *(len(raw) for number, raw in rows if number == header.number)])
 
-
-def scan_csv(path: Path, delimiter: str, width: int, skip: int) -> str:
-    return f"""read_csv({file_arguments(path)}, auto_detect = false, header = false, skip = {skip},
-        columns = {text_columns(f"c{column}" for column in range(width))}, compression = 'none',
-        delim = {literal(delimiter)}, quote = '"', escape = '"', strict_mode = true,
-        max_line_size = {MAX_ROW_BYTES}, buffer_size = {MAX_ROW_BYTES})"""
+    def _file_of_lines(self, header: Row, needed: int) -> tuple[Path, str]:
+        """A file with a line for every row, and what separates the cells in it."""
+        path, block = self.scratch() / "lines", ""
+        with path.open("w", encoding="utf-8", errors="replace", newline="") as copy:
+            for block in self.blocks():
+                copy.write(block)
+        unended = block.rpartition("\n")[2]
+        if unended.strip() and unended.count(SEPARATOR) + 1 == needed < len(header.cells):
+            # The file may have been cut short in the middle of a cell that matters.
+            raise self.ragged(sum(1 for _ in self.lines()), needed, len(header.cells))
+        return path, SEPARATOR

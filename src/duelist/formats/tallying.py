@@ -34,13 +34,12 @@ class Tallying:
         marks = table.decimal_marks(layout.outcome) if layout.kind in ("scores", "winner-first") else set()
         has_numbers = layout.kind != "winner" or "count" in layout.extras
         database.execute((number_macros(marks) if has_numbers else "") + _text_macros(table))
-        for scan in table.scans(database, layout.header, needed=max(*layout.columns, *layout.named) + 1):
+        try:
+            scan = table.scan(database, layout.header, needed=max(*layout.columns, *layout.named) + 1)
             self.scan = _pair_by_pair(scan, layout)
-            try:
-                return self._tally(list(samples))
-            except duckdb.Error as error:
-                failure = error
-        raise table.unreadable(failure)
+            self._tally(list(samples))
+        except duckdb.Error as error:
+            raise table.unreadable(error) from None
 
     def each_row(self, values: Iterable[int] = (), where: str = "true") -> str:
         """SQL for the rows as `totals` has them, but one by one, and with the values in other columns."""

@@ -1,46 +1,74 @@
 """Excel workbooks."""
 
 import warnings
+import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from duelist.errors import DuelistError
+from duelist.formats.limits import MIB, check_unpacked
 from duelist.formats.tables import Table
 
+MAX_SHEET_ROWS = 2**20
+"""Excel's own limit. A row numbered far beyond it would stand for endless blank ones."""
 
-class Workbook(Table):
-    """The first visible sheet that holds anything."""
 
-    def __init__(self, name: str, scratch: Callable[[], Path], path: Path) -> None:
+class Sheet(Table):
+    def __init__(self, name: str, scratch: Callable[[], Path], sheet: Any) -> None:
         super().__init__(name, scratch)
-        self.path = path
+        self.title, self._sheet = sheet.title, sheet
+        sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
 
-    def records(self) -> Iterator[tuple[int, Sequence[object]]]:
-        from openpyxl import load_workbook
-
-        try:
-            with self.path.open("rb") as stream:
-                with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
-                    book = load_workbook(stream, read_only=True, data_only=True)
-                with closing(book):
-                    yield from self._first_sheet(book)
-        except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
-            raise self.error(f"it is not a readable workbook ({error}); save it as .xlsx or CSV") from None
-
-    def _first_sheet(self, book: Any) -> Iterator[tuple[int, Sequence[object]]]:
-        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible" and _is_used(sheet)]
-        if len(sheets) > 1:
-            self.notes = (f"Only the sheet {sheets[0].title!r} was read, of {len(sheets)}.",)
+    def raw_rows(self) -> Iterator[tuple[int, Sequence[object]]]:
         width = 0
-        for number, row in enumerate(sheets[0] if sheets else (), 1):
-            width = max(width, len(row))
-            yield number, [*map(_shown, row), *[None] * (width - len(row))]
+        with _reading(self.name):
+            for number, row in enumerate(self._sheet, 1):
+                if number > MAX_SHEET_ROWS:
+                    raise ValueError(f"it has more than {MAX_SHEET_ROWS:,} rows")
+                width = max(width, len(row))
+                yield number, [*map(_shown, row), *[None] * (width - len(row))] if row else []
 
 
-def _is_used(sheet: Any) -> bool:
-    sheet.reset_dimensions()  # some programs record a wrong size, which would cut rows off
-    return any(cell.value is not None for row in sheet for cell in row)
+@contextmanager
+def read_sheets(name: str, scratch: Callable[[], Path], path: Path) -> Iterator[list[Sheet]]:
+    """The visible sheets that hold anything."""
+    from openpyxl import load_workbook
+
+    with path.open("rb") as stream:
+        with _reading(name), warnings.catch_warnings(action="ignore"):  # They are about styles.
+            unpacked = sum(part.file_size for part in zipfile.ZipFile(stream).infolist())
+            check_unpacked(unpacked, path.stat().st_size, 16 * MIB, name)
+            book = load_workbook(stream, read_only=True, data_only=True)
+        visible = (Sheet(name, scratch, each) for each in book.worksheets if each.sheet_state == "visible")
+        if not (sheets := [sheet for sheet in visible if any(sheet.rows())]):
+            raise DuelistError(f"{name}: it is empty")
+        yield sheets
+
+
+def choose_sheet(sheets: list[Sheet], fits: Callable[[Table], object]) -> Sheet:
+    """The first sheet that fits, which a cover does not, or else the first of all."""
+    if len(sheets) == 1:
+        return sheets[0]
+    for sheet in sheets:
+        sheet.notes = (f"Only the sheet {sheet.title!r} was read, of {len(sheets)}.",)
+        with suppress(DuelistError):
+            if fits(sheet):
+                return sheet
+    return sheets[0]
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except DuelistError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise.
+        raise DuelistError(
+            f"{name}: it is not a readable workbook ({error}); save it as .xlsx or CSV"
+        ) from None
 
 
 def _shown(cell: Any) -> object:
