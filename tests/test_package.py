@@ -1,4 +1,4 @@
-"""The package as a whole: its names, its command's manners, and its cache of compiled code."""
+"""The package as a whole: its names, its command's manners, and how it is extended."""
 
 import ast
 import os
@@ -152,6 +152,23 @@ def test_an_edit_to_a_file_that_a_kernel_reaches_recompiles_it(copy):
     assert simulate().stdout != first.stdout
 
 
+def test_the_digest_follows_modules_that_are_loaded_by_name(copy):
+    (copy / "first.py").write_text("")
+    (copy / "listing.py").write_text(
+        "from importlib import import_module\nMODULES = (import_module('duelist.first'),)\ndef pick(): pass"
+    )
+
+    def digest(also="os"):
+        code = f"import {also}; from duelist import compiling, listing; from duelist.policies import ucb_ts"
+        code += "; print(compiling.source_digest([listing.pick, ucb_ts.template]))"
+        return subprocess.check_output([sys.executable, "-c", code])
+
+    before = digest()
+    assert digest(also="duelist.policies.rucb, duelist.policies.ucb_ts.own_rule") == before
+    (copy / "first.py").write_text("EDITED = True")
+    assert digest() != before
+
+
 def test_no_writable_cache_folder(copy, tmp_path, monkeypatch):
     # A file where each folder should be stops root too, which permissions would not.
     for folder in [file.parent for file in copy.rglob("__init__.py")]:
@@ -159,7 +176,7 @@ def test_no_writable_cache_folder(copy, tmp_path, monkeypatch):
     for variable in ("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"):
         monkeypatch.setenv(variable, str(copy / "__pycache__" / "inside"))
     assert simulate().stdout
-    assert not list(tmp_path.rglob("*.nbi"))
+    assert not list(tmp_path.rglob("*.kernel"))
 
 
 def test_the_contributors_policy_takes_one_file_and_one_line(copy):

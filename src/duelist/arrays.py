@@ -2,7 +2,8 @@
 
 from collections.abc import Hashable
 from functools import cache
-from typing import Any, Self, TypeAlias, dataclass_transform
+from operator import itemgetter
+from typing import Any, ClassVar, Self, TypeAlias, dataclass_transform
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,20 +27,29 @@ class Variables:
     Calling the subclass gives a NumPy record with those fields, since Numba knows records but not classes.
     """
 
-    def __new__(cls, **values: float) -> Self:
+    _defaults: ClassVar[dict[str, Any]]
+    _layout: ClassVar[np.dtype[Any]]
+
+    def __init_subclass__(cls) -> None:
         kinds = cls.__annotations__
-        return scalars(**{name: kind((vars(cls) | values)[name]) for name, kind in kinds.items()})
+        cls._defaults = {name: getattr(cls, name, None) for name in kinds}
+        # `np.record` has such attributes too, but they are ten times slower in uncompiled code.
+        record = type(cls.__name__, (np.void,), {name: _field(name) for name in kinds})
+        cls._layout = np.dtype((record, np.dtype(list(kinds.items()), align=True)))
+
+    def __new__(cls, **values: float) -> Self:
+        return np.array([tuple((cls._defaults | values).values())], cls._layout)[0]
+
+
+def _field(name: str) -> property:
+    return property(itemgetter(name), lambda record, value: record.__setitem__(name, value))
 
 
 def scalars(**values: float) -> Scalars:
     """Named numbers that compiled code can change in place, each typed by its first value."""
-    layout = _layout(tuple(values), tuple(map(type, values.values())))
-    return np.array([tuple(values.values())], layout)[0]
+    return _variables(tuple(values), tuple(map(type, values.values())))(**values)
 
 
 @cache
-def _layout(names: tuple[str, ...], kinds: tuple[type, ...]) -> np.dtype[Any]:
-    if taken := [name for name in names if hasattr(np.record, name)]:
-        raise ValueError(f"in plain Python, NumPy's own attributes would hide the fields {taken}")
-    # Numba recognises a layout quickly only when it is the very same object.
-    return np.dtype((np.record, np.dtype(list(zip(names, kinds, strict=True)), align=True)))
+def _variables(names: tuple[str, ...], kinds: tuple[type, ...]) -> type:
+    return type("Scalars", (Variables,), {"__annotations__": dict(zip(names, kinds, strict=True))})

@@ -59,7 +59,7 @@ def test_a_policy_object_runs_compiled_or_not():
     assert_same_runs(named, run(uniform))
     assert_same_runs(named, run(configure("uniform")))
     # Round robin ignores outcomes, so the judge's other draws change nothing but the answer.
-    half_plain = run(replace(uniform, select=uniform.select.py_func))
+    half_plain = run(replace(uniform, select=lambda *given: uniform.select(*given)))
     assert half_plain.regret["uniform"].tolist() == named.regret["uniform"].tolist()
 
 

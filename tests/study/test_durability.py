@@ -123,10 +123,12 @@ def test_no_kernel_is_built_while_the_study_is_locked(settings, tmp_path):
     code = f"""
 from duelist import Study, compiling
 study = Study(3, storage="a.study", **{settings})
-build, locked = compiling.Kernel._build, []
-compiling.Kernel._build = lambda *given: locked.append(study._journal._writing) or build(*given)
+build, locked = compiling.Kernel.compile, []
+compiling.Kernel.compile = lambda kernel: locked.append(study._journal._writing) or build(kernel)
 while not (locked and study.finished):
     study.tell(duel := study.ask(), min(duel.first, duel.second))
+    for kernel in compiling._uncompiled:
+        kernel.cache.uncompiled_seconds += 0.1
 assert locked and not any(locked)
 """
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)

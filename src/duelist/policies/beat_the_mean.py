@@ -164,7 +164,7 @@ def extremes(state: BeatTheMean) -> tuple[int, float, int, float]:
 
 
 def recommend(state: BeatTheMean) -> int:
-    return int(state.active[extremes.py_func(state)[2]])  # type: ignore[attr-defined]
+    return int(state.active[extremes(state)[2]])
 
 
 POLICIES = (

@@ -165,7 +165,7 @@ def end_sweep(state: Rmed) -> None:
     now.sweeps, now.sweeping, now.row, now.column = now.sweeps + 1, False, 0, 0
     now.least_idle = -math.inf
     if now.variant == RMED2:
-        last_content = last_round_within(math.exp(now.sweeps / now.alpha))
+        last_content = last_round_within(np.exp(now.sweeps / now.alpha))
         now.sweep_at = last_content + 1 if last_content >= 3 else 0
     elif now.sweeps >= now.alpha * now.loglog_horizon:
         now.sweep_at = FOREVER

@@ -104,4 +104,4 @@ def loop_for(policy: Policy) -> Kernel[[Any, Arena, Run, int], bool]:
 # Not cached by the policy itself, which is a new object each time that it reaches another process.
 @cache
 def _kernel(name: str, select: Any, observe: Any) -> Kernel[[Any, Arena, Run, int], bool]:
-    return Kernel(advance, name, select=select, observe=observe)
+    return Kernel(advance, name, eager=True, select=select, observe=observe)

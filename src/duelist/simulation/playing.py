@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from duelist.arrays import Floats, Ints, Words
 from duelist.chance import stream
+from duelist.compiling import eagerly, is_compiled
 from duelist.errors import DuelistError
 from duelist.policies.protocol import Goal, Setup
 from duelist.policies.registry import Configured
@@ -19,7 +20,7 @@ from duelist.proof.ledger import Ledger
 from duelist.simulation.entrants import Entrant
 from duelist.simulation.loop import Arena, loop_for, new_run
 from duelist.simulation.settings import Settings
-from duelist.simulation.uncompiled import is_compiled, python_loop
+from duelist.simulation.uncompiled import python_loop
 from duelist.tournament.regret import worse_weight
 
 Measures: TypeAlias = dict[str, NDArray[Any]]
@@ -65,7 +66,7 @@ def play(batch: Batch) -> Measures:
     if batch.experiment.sweep in _interrupted:
         raise CancelledError
     try:
-        with batch.experiment.entrant.blamed():
+        with batch.experiment.entrant.blamed(), eagerly():
             rows = _rows(batch)
     except KeyboardInterrupt:
         _interrupted.add(batch.experiment.sweep)
@@ -86,6 +87,7 @@ def _rows(batch: Batch) -> list[dict[str, Any]]:
     return rows
 
 
+@eagerly()
 def rehearse(experiment: Experiment, compiling: bool) -> None:
     """Start a run, so that a policy that cannot run says so before any work is done."""
     with experiment.entrant.blamed():
@@ -131,7 +133,7 @@ class _Game:
         self.run = new_run(arena, words[:4], words[4:8], trace_rows)
         self.state = configured.start(setup, self.run.policy_rng)
         self.advance: Any
-        if is_compiled(self.policy):
+        if is_compiled(self.policy.select) and is_compiled(self.policy.observe):
             # A step can cost about a nanosecond for each pair.
             self.advance, self.steps = loop_for(self.policy), min(2**26 // setup.size**2, 2**18)
         else:

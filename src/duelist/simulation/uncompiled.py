@@ -6,24 +6,17 @@ from functools import cache
 from operator import index
 from typing import Any
 
-from numba.core.dispatcher import Dispatcher
-
 from duelist.chance import FOREVER, Rng
-from duelist.compiling import Kernel, bind
+from duelist.compiling import Kernel, bind, is_compiled
 from duelist.errors import DuelistError
 from duelist.policies.protocol import Policy
 from duelist.simulation.loop import Arena, Run, advance
 
 
-def is_compiled(policy: Policy) -> bool:
-    return isinstance(policy.select, Dispatcher) and isinstance(policy.observe, Dispatcher)
-
-
 def python_loop(policy: Policy, size: int, judge_rng: Rng) -> Callable[[Any, Arena, Run, int], bool]:
     """`advance` for one run, with each of the policy's choices checked."""
     select, observe = (
-        _kernel(part, policy.name) if isinstance(part, Dispatcher) else part
-        for part in (policy.select, policy.observe)
+        _kernel(part, policy.name) if is_compiled(part) else part for part in (policy.select, policy.observe)
     )
     judge = random.Random(judge_rng.tobytes())
 
@@ -45,4 +38,4 @@ def python_loop(policy: Policy, size: int, judge_rng: Rng) -> Callable[[Any, Are
 
 @cache
 def _kernel(function: Callable[..., Any], name: str) -> Callable[..., Any]:
-    return Kernel(function, name)
+    return Kernel(function, name, eager=True)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import TypeAlias
 
+from duelist.compiling import compile_if_due
 from duelist.policies.registry import configure
 from duelist.study.draws import showing
 from duelist.study.duel import AwaitingAnswer, BudgetSpent, NothingToAsk
@@ -66,10 +67,12 @@ class Asker:
 
     def prepare(self) -> None:
         """Compile the policy and tell it of the past, before a transaction keeps others waiting."""
+        compile_if_due()
         if not self._journal.has_view(PolicyDriver):
-            compile_ahead(self._settings.policy)
+            size = len(self._journal.state.active)
+            compile_ahead(self._settings.policy, size)
             if self._settings.goal == "identify":
-                compile_ahead("witness")
+                compile_ahead("witness", size)
             with self._journal.reading():
                 self._policy_driver()
                 if self._settings.deterministic:

@@ -58,7 +58,8 @@ def _ignore_pending(state: Any, a: int, b: int, change: int) -> None:
 @cache
 def _step_for(policy: Policy) -> Kernel[[Any, Floats, Rng, int, int], tuple[int, int, int]]:
     parts = {"select": policy.select, "observe": policy.observe, "pend": policy.pend or _ignore_pending}
-    return Kernel(step, f"{policy.name} for studies", **parts)
+    # A published policy can pass over `_PATIENCE` self-duels in one call, which is too long uncompiled.
+    return Kernel(step, f"{policy.name} for studies", eager=policy.name != "witness", **parts)
 
 
 def start(configured: Configured, state: StudyState, rng: Rng) -> Any:
@@ -68,10 +69,11 @@ def start(configured: Configured, state: StudyState, rng: Rng) -> Any:
     return configured.start(setup, rng)
 
 
-@cache
-def compile_ahead(spec: str) -> None:
+def compile_ahead(spec: str, size: int) -> None:
     """Have a policy choose once, so that it is not compiled later, while others wait for the study."""
-    _Player(configure(spec), StudyState(Settings([0, 1])), stream(0)).choose()
+    if not _step_for((configured := configure(spec)).policy).is_ready:
+        # The size decides whether compiling pays, and at 200 options it does.
+        _Player(configured, StudyState(Settings(list(range(min(size, 200))))), stream(0)).choose()
 
 
 def _outcomes(journal: Journal) -> Iterator[tuple[int, int, float]]:

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from duelist.arrays import Name
 from duelist.checks import whole_number
+from duelist.compiling import eagerly
 from duelist.errors import DuelistError, unknown_name
 from duelist.evidence.tallies import Tallies
 from duelist.study.asking import Asker
@@ -185,8 +186,9 @@ class Study(Reader):
 
     def prepare(self) -> None:
         """Compile now what asking and verdicts need, which after an install would delay their first use."""
-        self._asker.prepare()
-        _ = self.finished, self.verdict()
+        with eagerly():
+            self._asker.prepare()
+            _ = self.finished, self.verdict()
 
     def close(self) -> None:
         """Let go of the file or connection. Nothing is lost by never calling this."""

@@ -75,7 +75,6 @@ def command(
             verdict = opened.verdict()
         else:
             runner = Runner(opened, program, workers, None, retries, name)
-            opened.prepare()
             with closing(program), live_display(opened):
                 verdict = runner.run([signal.SIGINT, signal.SIGTERM])
             interrupted = runner.interruption is not None

@@ -11,16 +11,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from duelist.arrays import Ints, Scalars, scalars
+from duelist.arrays import Ints, Scalars, Variables, scalars
 from duelist.compiling import compiled, inlined
 from duelist.policies.ecw_rmed.standings import Standings, resort
 
-# Of the h losses, `total` is the cost and none costs over `dearest`. No other loss costs under `next`.
-_PIECE = np.dtype(
-    [("fresh", bool), ("h", int), ("parts", int), *((name, float) for name in ("total", "dearest", "next"))],
-    align=True,
-)
 _CLEARLY = 1 + 1e-9
+
+
+class Piece(Variables):
+    """The h losses cost `total`, and none costs over `dearest`. No other loss costs under `next`."""
+
+    fresh: bool = False
+    h: int = 0
+    parts: int = 0
+    total: float = 0.0
+    dearest: float = 0.0
+    next: float = 0.0
 
 
 class Plans(NamedTuple):
@@ -34,7 +40,7 @@ class Plans(NamedTuple):
 
 def new_plans(size: int) -> Plans:
     orders = np.tile(np.arange(size, dtype=np.int32), (size, 1))
-    return Plans(np.zeros((size, size), _PIECE), orders, np.zeros(2 * size, np.int64), scalars(changed=0))
+    return Plans(np.full((size, size), Piece()), orders, np.zeros(2 * size, np.int64), scalars(changed=0))
 
 
 @inlined
@@ -45,7 +51,7 @@ def cost(table: Standings, v: int, other: int, added_losses: int) -> float:
 
 
 @inlined
-def piece_for(plans: Plans, table: Standings, w: int, v: int) -> Scalars:
+def piece_for(plans: Plans, table: Standings, w: int, v: int) -> Piece:
     piece = plans.pieces[w, v]
     if not piece.fresh:
         piece.fresh, piece.h, piece.parts, piece.total = True, 0, 1, 0.0
@@ -56,7 +62,7 @@ def piece_for(plans: Plans, table: Standings, w: int, v: int) -> Scalars:
 
 
 @compiled
-def spread(order: Ints, table: Standings, w: int, v: int, k: int, piece: Scalars) -> None:
+def spread(order: Ints, table: Standings, w: int, v: int, k: int, piece: Piece) -> None:
     """Choose the h > k that minimises the cost of v's h cheapest losses, over h − k."""
     keys = table.keys
     for other in range(len(keys)):

@@ -39,7 +39,7 @@ def new_field(size: int, wait: float) -> Field:
 @compiled
 def set_bar(field: Field, bar: float) -> None:
     now = field.now
-    now.bar, now.log_bar, now.log_rest, now.near = bar, math.log(bar), math.log1p(-bar), 0
+    now.bar, now.log_bar, now.log_rest, now.near = bar, np.log(bar), np.log1p(-bar), 0
     for option in range(len(field.near)):
         field.is_near[option] = False
         _classify(field, option)

@@ -197,7 +197,7 @@ def record(bounds: Bounds, t: int, a: int, b: int, share: float) -> tuple[int, i
     sure = evidence > scale * now.level
     expiry = FOREVER
     if sure:
-        expiry = math.ceil(min(max(math.exp(evidence / scale) - now.offset, t + 1.0), float(FOREVER)))
+        expiry = math.ceil(min(max(np.exp(evidence / scale) - now.offset, t + 1.0), float(FOREVER)))
     _set_expiry(bounds, winner, loser, expiry)
     if sure == bounds.sure[winner, loser]:
         return -1, -1

@@ -5,6 +5,8 @@ Both are increasing and concave, so each lies between its value at an earlier ro
 
 import math
 
+import numpy as np
+
 from duelist.arrays import Scalars, scalars
 from duelist.chance import FOREVER
 from duelist.compiling import compiled, inlined
@@ -40,4 +42,4 @@ def wind(clock: Scalars, t: int) -> None:
 @inlined
 def last_round_within(level: float) -> int:
     """The last t with ln t ≤ level, at most `FOREVER`."""
-    return int(min(math.exp(level), float(FOREVER)))
+    return int(min(np.exp(level), float(FOREVER)))

@@ -91,7 +91,7 @@ def _reconsider(learners: UcbLearners, who: int, turn: int) -> None:
     size, place = learners.order.shape[1], learners.playing[who]
     means, slopes = learners.lines[who, 0], learners.lines[who, 1]
     pulls = learners.pulls[who, place]
-    mean, slope = learners.wins[who, place] / pulls, 1 / math.sqrt(pulls)
+    mean, slope = learners.wins[who, place] / pulls, 1 / np.sqrt(pulls)
     successor = turn - 1
     learners.lease_end[who] = turn
     if turn > size:
