@@ -106,13 +106,13 @@ def _agree(rows: _Rows, tests: int) -> bool:
     observed = _purity(rows.value, above, sizes)
     # The first term keeps false alarms rare among many columns. The second passes over an effect too slight
     # to matter, since chance alone adds about 1 for each value that repeats.
-    least = 2 * np.log(100 * tests) + repeated / 10
+    least = 2 * np.log(20 * tests) + repeated / 10
     random, shuffled = np.random.default_rng(0), []
     for _ in range(_SHUFFLES):
         shuffled.append(_purity(rows.value, above[np.argsort(block + random.random(len(block)))], sizes))
         if observed < np.mean(shuffled) + least:
             return False
-    return bool(observed > np.mean(shuffled) + 3.5 * np.std(shuffled, ddof=1) + least)
+    return bool(observed > np.mean(shuffled) + 3 * np.std(shuffled, ddof=1) + least)
 
 
 def _purity(value: Ints, above: Any, sizes: Ints) -> float:

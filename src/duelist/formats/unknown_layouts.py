@@ -4,7 +4,7 @@ import shlex
 from itertools import chain, combinations
 
 from duelist.errors import DuelistError
-from duelist.formats.cells import MISSING, is_number
+from duelist.formats.cells import MISSING, is_number, number
 from duelist.formats.layouts import SIDES, TIES, side_words
 from duelist.formats.tables import Table
 from duelist.formats.winner_column import CODES
@@ -36,30 +36,44 @@ def unrecognised(table: Table) -> DuelistError:
 
 
 def _offers(columns: Columns) -> list[str]:
-    if not (pairs := [pair for pair in combinations(columns, 2) if _may_be_options(columns, *pair)]):
+    if len(columns) < 2:
         return []
-    first, second = max(pairs, key=lambda pair: _likeness_to_options(columns, *pair))
+    first, second = max(combinations(columns, 2), key=lambda pair: _likeness_to_options(columns, *pair))
     others = {heading: cells for heading, cells in columns.items() if heading not in (first, second)}
     options = _flags(first=first, second=second)
-    if outcomes := _outcome_flags(others, columns[first], columns[second]):
-        return [f"{options} {outcome}" for outcome in outcomes]
-    return [f"{options} --winner COL", f"{_flags(winner=first, loser=second)} if the first always won"]
+    twins = [pair for pair in combinations(others, 2) if _are_twins(*pair)]
+    if twins and _self_comparisons(columns, first, second) > len(columns[first]) / 5:
+        # Options seldom meet themselves, so part of their names is in other columns.
+        options = _flags(first=f"{first}+{twins[0][0]}", second=f"{second}+{twins[0][1]}")
+        others = {heading: cells for heading, cells in others.items() if heading not in twins[0]}
+    outcomes = [f"{options} {flags}" for flags in _outcome_flags(others, columns[first], columns[second])]
+    if_first_won = f"{_flags(winner=first, loser=second)} if the first always won"
+    return outcomes or [f"{options} --winner COL", if_first_won]
 
 
-def _may_be_options(columns: Columns, first: str, second: str) -> bool:
-    """An option seldom meets itself, while a winner column matches each option half the time."""
-    return 5 * sum(map(str.__eq__, columns[first], columns[second])) <= len(columns[first])
+def _self_comparisons(columns: Columns, first: str, second: str) -> int:
+    return sum(map(str.__eq__, columns[first], columns[second]))
 
 
-def _likeness_to_options(columns: Columns, first: str, second: str) -> tuple[bool, bool, bool]:
+def _likeness_to_options(columns: Columns, first: str, second: str) -> tuple[int, ...]:
+    """A winner column holds the same names as the options', but matches each half the time."""
     one, other = set(columns[first]), set(columns[second])
-    are_names = not any(all(map(is_number, each)) for each in (one, other))
-    return are_names, _are_twins(first, second), bool(one & other)
+    are_names = not any(
+        all(is_number(cell) or cell.lower() in _WORDS for cell in each) for each in (one, other)
+    )
+    overlap = bool(one & other)
+    return (
+        are_names and overlap,
+        _are_twins(first, second),
+        overlap,
+        -_self_comparisons(columns, first, second),
+    )
 
 
 def _are_twins(first: str, second: str) -> bool:
-    """Whether two headings are one word with different sides, as `clip 1` and `clip 2` are."""
-    return len(set(side_words(first, second))) > 1
+    """Whether two headings differ only in a side, as `clip 1` and `clip 2` do."""
+    whole, *rest = side_words(first, second)
+    return any(sides != whole and (sides in SIDES or len("".join(sides)) == 2) for sides in rest)
 
 
 def _outcome_flags(others: Columns, first: list[str], second: list[str]) -> list[str]:
@@ -69,15 +83,17 @@ def _outcome_flags(others: Columns, first: list[str], second: list[str]) -> list
             return [_flags(winner=heading)]
     numeric = [heading for heading, cells in others.items() if all(map(is_number, filter(None, cells)))]
     for a, b in combinations(numeric, 2):
-        if _are_twins(a, b) or len(others) == 2:
+        if _are_twins(a, b) or (len(others) == 2 and not all(map(is_number, first))):
             return [_flags(first_score=a, second_score=b), _flags(first_wins=a, second_wins=b)]
-    for heading, cells in others.items():
-        if any({cell.lower() for cell in cells if cell} <= {*codes, "0", "0.5"} for codes in CODES):
+    for heading, cells in reversed(others.items()):
+        values = {cell.lower() for cell in cells if cell}
+        if len(values) > 1 and any(values <= {*codes, "0"} for codes in CODES):
             return [f"{_flags(winner=heading)} --first-won VALUE"]
     for heading in numeric:
-        if all(cell.startswith(("0", ".")) or cell in ("", "1", "1.0") for cell in others[heading]):
+        shares = {number(cell) or 0 for cell in others[heading] if cell}
+        if len(shares) > 2 and min(shares) >= 0 and max(shares) <= 1:
             return [_flags(share=heading)]
-    few = [heading for heading, cells in others.items() if len(set(cells)) <= 3]
+    few = [heading for heading, cells in others.items() if 2 <= len(set(cells)) <= 3]
     return [f"{_flags(winner=few[-1])} --first-won VALUE --second-won VALUE"] if few else []
 
 
