@@ -40,6 +40,7 @@ def rows(save):
         ("error_value.csv", {"ignore": "error"}, {("x", "y"): (1, 0, 1)}, [LEFT_OUT]),
         ("two_games.csv", {}, {("x", "y"): (0, 1, 1)}, [LEFT_OUT]),
         ("chosen.csv", {}, {("coffee", "tea"): (0, 0, 1), ("cocoa", "tea"): (0, 0, 1)}, []),
+        ("game.pgn", {}, {("pawn", "rook"): (0, 0, 1)}, []),
         ("hda.csv", {}, {("North", "South"): (2, 1, 0)}, []),
         ("chess.csv", {}, {("pawn", "rook"): (0, 1, 2)}, []),
         (
@@ -181,6 +182,20 @@ def test_rankings_match_a_plain_count(rows):
     assert records(log) == {(a, b): tuple(expected[a, b, n] for n in range(3)) for a, b, _ in expected}
     assert [sample.heading for sample in log.tallies.samples] == ["segmentId", "judgeId"]
     assert (log.tallies.order, log.notes) == ("unknown", ())
+
+
+@pytest.mark.parametrize(
+    "moves", ["\n1. e4 {a\n\nnote} e5\n\n", "1. e4 e5\n", "\n\n\n1. e4 {open\n", "", "\n"]
+)
+def test_no_chess_game_is_lost(save, moves):
+    games = [("Tal, M", "Réti", "1-0"), ("Réti", "Tal, M", "1/2-1/2"), ("Réti", "Tal, M", "*")]
+    text = "".join(
+        f'[White "{white}"]\n[Black "{black}"]\n[Result "{result}"]\n{moves}'
+        for white, black, result in games
+    )
+    log = read_log(save(text, "games"))[None]
+    assert records(log) == {("Réti", "Tal, M"): (0, 1, 1)}
+    assert log.notes == ("Left out 1 row with the outcome '*'.",)
 
 
 def test_a_winner_and_a_loser_may_span_columns(rows):

@@ -1,11 +1,14 @@
 """What a log says besides who won: the order shown, and its raters and cases."""
 
+import json
 import random
 from collections import Counter
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
+from duelist.cli.app import app
 from duelist.errors import DuelistError
 from duelist.formats import totals
 from duelist.formats.logs import read_log
@@ -53,6 +56,15 @@ def test_entries_match_a_plain_count(save, outcome, shares):
         expected[topic][first, second, shares[cell], worker, clip] += count
     assert {topic: entries(log.tallies) for topic, log in logs.items()} == expected
     assert {log.tallies.order for log in logs.values()} == {"recorded"}
+
+
+def test_the_command_takes_each_flag_more_than_once(save):
+    path = save("left,right,winner,p,q,r,s\nx,y,x,1,1,1,1\nx,y,void,2,2,2,2\nx,y,late,3,3,3,3\n")
+    flags = "--rater p --rater q --case r --category s --ignore void --ignore late --order unknown --json"
+    result = CliRunner().invoke(app, ["analyze", str(path), *flags.split()])
+    assert json.loads(result.stdout)["comparisons"] == 1
+    result = CliRunner().invoke(app, ["analyze", str(path), "--case", "absent", *flags.split()])
+    assert "unknown column 'absent'" in f"{result.output} {result.exception}"
 
 
 def test_one_listener_among_nine_is_told_apart():

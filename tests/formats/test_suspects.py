@@ -83,6 +83,14 @@ def test_other_shapes_of_log():
     assert found(frame[["blorp"]].assign(**pairs)) == ("blorp",)
 
 
+def test_a_column_with_no_heading_can_be_named_as_it_is_reported(save):
+    path = save(judged(0, 24, 25, 3).to_csv(header=False, index=False))
+    flags = {"first": 1, "second": 2, "winner": 3}
+    assert found(path, **flags) == ("column 4",)
+    tallies = read_log(path, case="column 4", **flags)[None].tallies
+    assert (tallies.comparisons, len(tallies.samples[0].labels), tallies.suspects) == (600, 24, ())
+
+
 def test_of_a_long_log_the_busiest_pairs_are_tested_wherever_they_stand(monkeypatch):
     monkeypatch.setattr(suspects, "MOST_ROWS", 400)
     others = pd.DataFrame({"left": "x", "right": list(map(str, range(2500))), "winner": "left", "blorp": 0})

@@ -44,4 +44,4 @@ def _spaced(lines: Iterator[str]) -> Iterator[str]:
             has_moves = True
         else:
             continue
-        yield line
+        yield line + "\n"

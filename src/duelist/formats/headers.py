@@ -1,5 +1,6 @@
 """Finding a log's header, and in it the layout."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
@@ -18,6 +19,8 @@ GROUPINGS = ("rater", "case", "category")
 """The flags that may be repeated."""
 
 _EXTRAS = ("by", "count")
+_NUMBERED = re.compile(r"(column )?\d[\d+]*")
+"""Columns given by number, or as messages call one that has no heading."""
 
 
 def find_layout(table: Table, flags: Flags) -> Layout | None:
@@ -54,6 +57,8 @@ class _Header:
     def find(self, wanted: Column) -> Columns:
         """The column that the user means, by heading or by number, or the several that + joins."""
         text = str(wanted).strip()
+        if _NUMBERED.fullmatch(text) and text not in self.row.cells:
+            text = text.removeprefix("column ")
         if text.isdecimal() and int(text) <= self._width():
             is_title = self.row.number < self.table.widest_row().number and not self._recurs()
             return (int(text) - 1,) if int(text) and not is_title else ()
@@ -82,7 +87,7 @@ class _Header:
         if len(named) < sum(len(set(given.get(role, ()))) for role in GROUPINGS):
             raise self.table.error("a column can be only one of --rater, --case and --category")
         layout = replace(layout, extras=extras, named=named)
-        numbered = all(str(wanted).replace("+", "").isdecimal() for wanted in chain(*self.flags.values()))
+        numbered = all(_NUMBERED.fullmatch(str(wanted)) for wanted in chain(*self.flags.values()))
         if numbered and options[0] in given:
             return self._perhaps_headless(layout)
         for heading in map(self.row.cell, [*layout.columns, *named]):

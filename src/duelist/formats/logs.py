@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -145,17 +145,18 @@ def _looks_like_matrix(table: Table) -> bool:
     if not width - 2 < sum(1 for _ in islice(table.rows(), width + 10)) < width + 10:
         return False
     header = table.widest_row()
-    body = [row.cells for row in table.head if row.number > header.number] or [header.cells]
-    columns = [[cell for cell in column if cell] for column in zip_longest(*body, fillvalue="")]
+    body = [row for row in table.head if row.number > header.number] or [header]
+    columns = [[row.cell(column) for row in body if row.cell(column)] for column in range(width)]
     labels, *others = list(filter(None, columns))
     names = [label for label in labels if number(label) is None]
     has_text = any(all(number(cell) is None for cell in column) for column in others)
     if has_text or len(set(names)) < len(names) or not any(map(is_number, chain(*columns))):
         return False
-    if names or any(map(is_number, header.cells)) or len(body) != len(header.cells):
+    if names or any(map(is_number, header.cells)):
         return bool(others)
     # Numbers under headings are a log of numbered options, unless they have a matrix's constant diagonal.
-    return len({tuple(cells[at : at + 1]) or ("",) for at, cells in enumerate(body)}) == 1
+    start = max(len(header.cells) - len(body), 0)
+    return len({row.cell(at) for at, row in enumerate(body, start)}) == 1
 
 
 def _matrix_log(source: Source) -> Log:

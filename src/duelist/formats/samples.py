@@ -40,7 +40,8 @@ RESULTS = (
 def sample_columns(layout: Layout) -> dict[int, Kind]:
     """The columns of raters and of cases: those that the user names, and those with a usual heading."""
     kinds: dict[int, Kind] = {}
-    for column, heading in enumerate(layout.header.cells):
+    for column in sorted({*range(len(layout.header.cells)), *layout.named}):
+        heading = layout.header.cell(column)
         named, unclaimed = layout.named.get(column), column not in (*layout.named, *layout.columns)
         if named == "rater" or (unclaimed and _names(RATERS, heading)):
             kinds[column] = "rater"

@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from duelist.errors import DuelistError
+from duelist.formats.chess_games import read_games
 from duelist.formats.delimited import SPACES, DelimitedTable
 from duelist.formats.duckdb_tables import Frame, Parquet
 from duelist.formats.json_files import json_table, tidy_json
@@ -29,6 +30,7 @@ SIGNATURES = {
     "old workbook": rb"\xd0\xcf\x11\xe0",
     "array": rb"\x93NUMPY",
     "ballots": rb"(\s*#.*\n)*?# *(DATA TYPE: *[st]o[ci]|ALTERNATIVE NAME)",
+    "chess games": rb'\s*\[[A-Za-z]\w* +"',
     "json": rb"""\s*(```\w*\s+)?(\[\s*)*(\{\s*["}]|\[\s*["\]]|\[\s*\[)""",
 }
 """How each kind of file starts. Content decides, since standard input has no name to go by."""
@@ -36,6 +38,7 @@ SIGNATURES = {
 SUFFIXES = {
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
     **dict.fromkeys((".soc", ".soi", ".toc", ".toi"), "ballots"),
+    ".pgn": "chess games",
 }
 
 
@@ -91,6 +94,8 @@ class Source:
                 return Parquet(self.name, self.scratch, self.path)
             case "workbook":
                 return choose_sheet(self.sheets, fits)
+            case "chess games":
+                return ValuesTable(self.name, self.scratch, read_games(self.path, self.name))
             case "frame":
                 return Frame(self.name, self.scratch, self.given)
             case "values":

@@ -69,12 +69,17 @@ def _fetch(tallying: Tallying, values: list[int]) -> dict[str, Any]:
     where = "true"
     if run("SELECT sum(rows) FROM totals").fetchall()[0][0] > MOST_ROWS:
         pair = "xor(hash({}), hash({}))".format
-        busiest = f"""SELECT pair FROM (
-            SELECT {pair("first", "second")} AS pair, sum(rows) AS rows FROM totals
-            WHERE status = 'judged' GROUP BY ALL
-        ) QUALIFY sum(rows) OVER (ORDER BY rows DESC, pair) - rows < {MOST_ROWS}"""
+        busiest = run(
+            f"""SELECT pair FROM (
+                SELECT {pair("first", "second")} AS pair, sum(rows) AS rows FROM totals
+                WHERE status = 'judged' GROUP BY ALL
+            ) QUALIFY sum(rows) OVER (ORDER BY rows DESC, pair) - rows < {MOST_ROWS}
+            ORDER BY rows DESC, pair LIMIT {MOST_ROWS // 10}"""
+        ).fetchall()
+        # Joined to that query instead, DuckDB would hold the whole file in memory.
+        wanted = ", ".join(f"{code}::UBIGINT" for (code,) in busiest)
         names = (name(f"tidy({cell(at)})" for at in option) for option in (layout.first, layout.second))
-        where = f"{pair(*names)} IN ({busiest})"
+        where = f"{pair(*names)} IN ({wanted})"
     hashes = ", ".join(f"hash(v{column}) AS v{column}" for column in values)
     # Sorting makes the result the same however the rows are arranged.
     rows: dict[str, Any] = run(

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from duelist.errors import DuelistError
+from duelist.evidence.tallies import MAX_OPTIONS
 from duelist.formats.database import Database, literal, literals
 from duelist.formats.export import FORMULA
 from duelist.formats.layouts import Layout
 from duelist.formats.outcomes import KINDS, UNJUDGED, OutcomeRule, number_macros
-from duelist.formats.tables import Table
+from duelist.formats.tables import HEAD_ROWS, Table
 from duelist.formats.winner_column import FAILED, Vocabulary, WinnerColumn, named_share, two_games
 
 _FEW_VALUES = ("winner", "winner-first", "one-hot")
@@ -37,6 +38,7 @@ class Tallying:
         try:
             scan = table.scan(database, layout.header, needed=max(*layout.columns, *layout.named) + 1)
             self.scan = _pair_by_pair(scan, layout)
+            self._refuse_endless_names()
             self._tally(list(samples))
         except duckdb.Error as error:
             raise table.unreadable(error) from None
@@ -49,6 +51,15 @@ class Tallying:
 
     def _cells(self, values: Iterable[int]) -> str:
         return ", ".join([*map(cell, self.layout.columns), *(f"label(c{at}) AS v{at}" for at in values)])
+
+    def _refuse_endless_names(self) -> None:
+        """If the first rows are full of new names, count those in the next ones before reading them all."""
+        options = self.layout.first, self.layout.second
+        if len({row.cell(option[0]) for row in self.table.head for option in options}) > 1.8 * HEAD_ROWS:
+            names = ", ".join(name(f"tidy(c{at})" for at in option) for option in options)
+            opening = f"SELECT unnest([{names}]) AS name FROM (FROM {self.scan} LIMIT {2 * MAX_OPTIONS})"
+            distinct = f"SELECT count(DISTINCT name) FROM ({opening}) WHERE name <> ''"
+            check_option_count(self.database.execute(distinct).fetchall()[0][0], self.table)
 
     def _tally(self, samples: list[int]) -> None:
         layout, run = self.layout, self.database.execute
@@ -146,6 +157,13 @@ class Tallying:
         else:
             message = f"unknown outcome {quoted(*layout.outcome)}: {self.rule.expected}"
         return self.table.error(message, number)
+
+
+def check_option_count(count: int, table: Table) -> None:
+    if count > MAX_OPTIONS:
+        raise table.error(
+            f"it has more than {MAX_OPTIONS:,} options, the limit; check the columns, or use fewer"
+        )
 
 
 def cell(column: int | None) -> str:

@@ -15,6 +15,7 @@ from duelist.formats.database import Database
 from duelist.formats.layouts import Layout
 from duelist.formats.samples import sample_columns, true_samples
 from duelist.formats.tables import Table
+from duelist.formats.tallying import check_option_count
 from duelist.wording import counted, listing
 
 MAX_GROUPS = 1_000
@@ -37,10 +38,7 @@ def collect(database: Database, table: Table, layout: Layout, notes: list[str]) 
     """Each group's log, with `notes` after its own."""
     names = _number(database, "options", "unnest([first, second])", MAX_OPTIONS + 1)
     parts = _number(database, "parts", "part", MAX_GROUPS + 1)
-    if len(names) > MAX_OPTIONS:
-        raise table.error(
-            f"it has more than {MAX_OPTIONS:,} options, the limit; check the columns, or use fewer"
-        )
+    check_option_count(len(names), table)
     if not parts:
         raise table.error("it holds no comparison of two options with an outcome; check the columns")
     if len(parts) > MAX_GROUPS:

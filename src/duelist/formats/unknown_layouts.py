@@ -48,7 +48,9 @@ def _offers(columns: Columns) -> list[str]:
         others = {heading: cells for heading, cells in others.items() if heading not in twins[0]}
     outcomes = [f"{options} {flags}" for flags in _outcome_flags(others, columns[first], columns[second])]
     if_first_won = f"{_flags(winner=first, loser=second)} if the first always won"
-    return outcomes or [f"{options} --winner COL", if_first_won]
+    if outcomes and not outcomes[0].endswith("VALUE"):
+        return outcomes
+    return [*(outcomes or [f"{options} --winner COL"]), if_first_won]
 
 
 def _self_comparisons(columns: Columns, first: str, second: str) -> int:

@@ -112,7 +112,8 @@ class WinnerColumn:
         # With a single pair, such as A and B under model_a and model_b, sides would look like names too.
         pairs = f"SELECT DISTINCT list_sort([first, second]) FROM seen WHERE {self.winner} <> ''"
         several = len(self.database.execute(f"{pairs} LIMIT 2").fetchall()) > 1
-        return "names" if several or words.isdisjoint(_ALL_CODES.union(*self.own_sides)) else None
+        parts = {part for word in words for part in re.split("[<>]", word)}
+        return "names" if several or parts.isdisjoint(_ALL_CODES.union(*self.own_sides)) else None
 
 
 def two_games(one: OutcomeRule, other: OutcomeRule) -> OutcomeRule:
