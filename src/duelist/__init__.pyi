@@ -11,8 +11,8 @@ from .api.solving import von_neumann as von_neumann
 from .api.solving import winners as winners
 from .api.sweep_folder import load_results as load_results
 from .errors import DuelistError as DuelistError
+from .judges.failures import JudgeError as JudgeError
 from .judges.finding import find_winner as find_winner
-from .judges.runner import JudgeError as JudgeError
 from .policies.doubler import doubler_with as doubler_with
 from .policies.savage.generic import generic_savage as generic_savage
 from .policies.ucb_ts.own_rule import challenge as challenge

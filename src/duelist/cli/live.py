@@ -1,4 +1,4 @@
-"""How a running study stands, on standard error."""
+"""A running study's progress, on standard error."""
 
 import logging
 import threading
@@ -17,6 +17,8 @@ from duelist.study.study import Study
 from duelist.wording import counted, listing, printable
 
 _SECONDS_BETWEEN_LOG_LINES = 10.0
+_SECONDS_TO_FINISH_DRAWING = 5.0
+"""The display may be waiting for a store that is out of reach."""
 
 
 def spending(progress: Progress, budget: int | None = None) -> str:
@@ -49,8 +51,9 @@ def live_display(study: Study) -> Iterator[None]:
 
     def keep_showing() -> None:
         spent = 0.0
-        with suppress(DuelistError):  # The runner meets the same error, and reports it.
-            while not done.wait(max(pause, 10 * spent)):
+        while not done.wait(max(pause, 10 * spent)):
+            # The runner reports a failing store, and a closed terminal must not end the run.
+            with suppress(DuelistError, OSError):
                 began = time.thread_time()
                 lines = status_lines(study)
                 spent = time.thread_time() - began
@@ -61,15 +64,16 @@ def live_display(study: Study) -> Iterator[None]:
                 else:
                     console.print(Text("; ".join(lines)), soft_wrap=True)
 
-    shower = threading.Thread(target=keep_showing, daemon=True)
-    shower.start()
+    drawing = threading.Thread(target=keep_showing, daemon=True)
+    drawing.start()
     try:
         with _notices_through(console) if console.is_terminal else nullcontext():
             yield
     finally:
         done.set()
-        shower.join()
-        live.stop()
+        drawing.join(_SECONDS_TO_FINISH_DRAWING)
+        with suppress(OSError):
+            live.stop()
 
 
 @contextmanager

@@ -65,7 +65,7 @@ class StudyFlags:
 
         earlier = duelist.analyze(self.earlier) if self.earlier else None
         settings: dict[str, Any] = vars(self) | read | {"earlier": earlier}
-        return study_of(options, storage, **settings)
+        return study_of(options, storage, case_folder=self.cases and self.cases.parent, **settings)
 
 
 def with_study_flags(command: Callable[..., None]) -> Callable[..., None]:

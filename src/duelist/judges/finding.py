@@ -5,6 +5,9 @@ from typing import Any
 
 from duelist.arrays import Name
 from duelist.errors import DuelistError
+from duelist.judges.function_identity import function_parts
+from duelist.judges.identity import require_same_judge
+from duelist.judges.named_files import require_same_files
 from duelist.judges.runner import Runner, check_calls
 from duelist.judges.workers import Judge
 from duelist.study.study import Study
@@ -20,11 +23,15 @@ def find_winner(
     *,
     timeout: float | None = 600.0,
     retries: int = 2,
+    same_judge: bool = False,
     **study_settings: Any,
 ) -> Verdict:
     """Call `judge(duel)`, `workers` at a time, until a winner is certified or `budget` calls are spent.
 
-    The judge may be async. It returns what `Study.tell` accepts, or the first option's share as a float.
+    The judge may be async. It returns a winner as `Study.tell` takes it, the first option's share as a float,
+    or an `Answer` that adds a reason and a cost. A stored study refuses a judge whose source has changed,
+    unless `same_judge` says that it still judges as it did.
+
     A call that raises or outlasts `timeout` seconds is tried `retries` more times, and a run of failures
     raises `JudgeError`. With one worker and no timeout, the judge runs in the caller's thread.
 
@@ -35,6 +42,10 @@ def find_winner(
         raise DuelistError(f"the judge must be a function that takes a duel, not {judge!r:.80}")
     check_calls(workers, timeout, retries)
     with Study(options, cases=cases, budget=budget, **study_settings) as study:
+        if study.stored:
+            require_same_files(study, "option", study.options)
+            require_same_files(study, "case", study.settings.cases or ())
+            require_same_judge(study, None, function_parts(judge), same_judge, "same_judge=True")
         runner = Runner(study, judge, workers, timeout, retries)
         verdict = runner.run()
     if runner.interruption and (study.stored or isinstance(runner.interruption, SystemExit)):

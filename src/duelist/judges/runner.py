@@ -2,62 +2,29 @@
 
 import logging
 import signal
-import threading
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections import deque
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
 from dataclasses import replace
-from numbers import Integral, Real
+from numbers import Real
 
 from duelist.checks import whole_number
 from duelist.errors import DuelistError
+from duelist.judges.answers import AnswerReader, UnusableAnswer
+from duelist.judges.failures import Streaks, judge_error
+from duelist.judges.lost_duels import LostDuels
+from duelist.judges.outages import Outage
+from duelist.judges.signals import deferring
+from duelist.judges.stalling import Stalling
 from duelist.judges.workers import Call, Judge, Reply, Workers
-from duelist.study.duel import (
-    SKIP,
-    Answer,
-    AwaitingAnswer,
-    ConflictingAnswer,
-    Duel,
-    NothingToAsk,
-    first_share,
-    is_boolean,
-    is_fraction,
-)
+from duelist.study.duel import Answer, AwaitingAnswer, ConflictingAnswer, Duel, NothingToAsk
 from duelist.study.study import Study
 from duelist.verdict.verdict import Verdict
-from duelist.wording import printable
 
 log = logging.getLogger("duelist.study")
 
 MAX_WORKERS = 1000
 _POLL_SECONDS = 0.05
-_SKIPS_IN_A_ROW = 100
-_COIN_FLIP_DUELS = 20_000
-"""With no tolerance, a pair still undecided after this many is within about 0.01 of a coin flip."""
-
-
-class JudgeError(DuelistError):
-    """The judge keeps failing. `verdict` holds all that it did answer, and `__cause__` its own error."""
-
-    verdict: Verdict
-
-
-class _Streaks:
-    """Counts mishaps in a row, over all duels and for each pair."""
-
-    def __init__(self) -> None:
-        self._overall = 0
-        self._by_pair: Counter[frozenset[object]] = Counter()
-
-    def extend(self, duel: Duel) -> int:
-        pair = frozenset((duel.first, duel.second))
-        self._overall += 1
-        self._by_pair[pair] += 1
-        return max(self._overall, self._by_pair[pair])
-
-    def end(self, duel: Duel) -> None:
-        self._overall = 0
-        self._by_pair.pop(frozenset((duel.first, duel.second)), None)
 
 
 def check_calls(workers: int, timeout: float | None, retries: int) -> None:
@@ -67,7 +34,15 @@ def check_calls(workers: int, timeout: float | None, retries: int) -> None:
     whole_number("retries", retries, 0)
 
 
+def from_storage(verdict: Verdict) -> Verdict:
+    """The verdict of a run that asked its judge nothing."""
+    note = "No call was made: this verdict comes from storage alone."
+    return replace(verdict, notes=(*verdict.notes, note)) if verdict.comparisons else verdict
+
+
 class Runner:
+    """`after_call` runs whenever a call has ended, before its result is stored."""
+
     def __init__(
         self,
         study: Study,
@@ -76,146 +51,164 @@ class Runner:
         timeout: float | None,
         retries: int,
         name: str | None = None,
+        after_call: Callable[[], None] = lambda: None,
     ) -> None:
-        self._uncapped = study.budget is None
-        if study.settings.goal == "regret" and self._uncapped:
+        if study.settings.goal == "regret" and study.budget is None:
             raise DuelistError("goal regret serves duels without end: give a budget")
         if study.one_at_a_time and workers > 1:
             log.warning("Policy %s allows one pending duel, so one worker is used", study.settings.policy)
             workers = 1
-        self._study, self._width, self._retries, self._name = study, workers, retries, name
-        self._workers = Workers(judge, timeout, threaded=workers > 1 or timeout is not None)
-        self._floats_are_names = any(is_fraction(name) and 0 <= name <= 1 for name in study.options)
-        self._left_behind = {duel.id for duel in study.pending()}
-        self._failures, self._skips = _Streaks(), _Streaks()
-        self._answers = 0
-        self._note: str | None = None
-        """Why no more is asked."""
+        self._study, self._retries, self._name, self._after_call = study, retries, name, after_call
+        self._workers = Workers(judge, workers, timeout)
+        self._reader = AnswerReader(study.options)
+        self._stalling = Stalling(study) if study.budget is None else None
+        self._lost = LostDuels(study, name)
+        self._others_pending = {duel.id for duel in study.pending() if duel.judge != name}
+        self._outage, self._failures = Outage(), Streaks()
+        self._unstored: deque[Reply] = deque()
+        self._to_retry: deque[Call] = deque()
+        self._called = self._answered = False
+        self._stop_reason: str | None = None
+        """Why no more calls are started."""
+        self._judge_at_fault = False
         self._error: BaseException | None = None
-        """The latest failure."""
-        self._given_up: str | None = None
+        """The judge's latest failure."""
         self.interruption: BaseException | None = None
 
     def run(self, signals: Iterable[signal.Signals] = (signal.SIGINT,)) -> Verdict:
         """One of `signals` waits for the calls in flight and sets `interruption`; a second does not wait."""
+        with self._lost.running(), closing(self._workers):
+            try:
+                with deferring(signals, self._interrupt):
+                    while self._step():
+                        self._receive(_POLL_SECONDS)
+            except KeyboardInterrupt:
+                self._interrupt()
+                self._receive(0)
+                if not self._outage.failure:
+                    with suppress(KeyboardInterrupt):
+                        self._step()
+            self._outage.raise_if_unresolved(self._answers_in_hand())
+        return self._conclude()
+
+    def _step(self) -> bool:
+        """Store the replies in hand and start calls. Says whether there is anything left to wait for."""
         try:
-            with _deferring(signals, self._interrupt):
-                while self._fill():
-                    if reply := self._workers.next_reply(_POLL_SECONDS):
-                        self._take(reply)
-        except KeyboardInterrupt as interruption:
-            self._interrupt(interruption)
-        finally:
-            self._workers.close()
-        verdict = self._study.verdict()
-        if verdict.certified or verdict.impossible:
-            return verdict
-        if self._error and not self.interruption and (self._given_up or not self._answers):
-            text = str(self._error) if isinstance(self._error, DuelistError) else repr(self._error)
-            error = JudgeError(f"{self._given_up or 'the judge gave no answer'}: {printable(text)}")
-            error.verdict = verdict
-            raise error from self._error
-        return replace(verdict, notes=(*verdict.notes, f"Stopped early: {self._note}."))
+            while self._unstored:
+                self._store(self._unstored[0])
+                self._unstored.popleft()
+                self._outage.end()
+            return self._start_calls()
+        except DuelistError as failure:
+            return self._wait_out(failure)
 
-    def _fill(self) -> bool:
-        """Start as many calls as are wanted, and say whether there is anything to wait for."""
-        in_flight = self._workers.deadlines
-        while len(in_flight) < self._width and not self._note and not self._study.finished:
+    def _wait_out(self, failure: DuelistError) -> bool:
+        if not self._answers_in_hand() and not self._workers.awaited:
+            raise failure
+        self._outage.note(failure)
+        if not self._workers.awaited and (self.interruption or self._outage.hopeless):
+            return False
+        self._outage.pause()
+        return True
+
+    def _answers_in_hand(self) -> list[tuple[Duel, Answer]]:
+        return [(reply.call.duel, reply.answer) for reply in self._unstored if reply.error is None]
+
+    def _start_calls(self) -> bool:
+        workers = self._workers
+        while not self._stop_reason and not self._study.finished:
+            if not workers.free:
+                return bool(workers.awaited) or self._wait_for_a_worker()
             try:
-                self._workers.start(Call(self._study.ask(self._name)))
+                workers.start(self._next_call())
+                self._called = True
             except AwaitingAnswer as awaited:
-                if awaited.duel not in self._left_behind:
+                if awaited.duel not in self._others_pending:
+                    if not workers.awaited:
+                        self._lost.look_again()
                     return True
-                self._study.expire(awaited.duel)
+                self._study.expire(awaited.duel)  # Its own judge will be asked it again.
             except NothingToAsk as nothing:
-                if not in_flight:
-                    self._note = str(nothing)
+                if not workers.awaited:
+                    self._stop_reason = str(nothing)
                 break
-        return bool(in_flight)
+        return bool(workers.awaited)
 
-    def _take(self, reply: Reply) -> None:
-        duel, answer, error = reply.call.duel, reply.answer, reply.error
-        if isinstance(error, KeyboardInterrupt | SystemExit):
-            self._study.expire(duel)
-            self._interrupt(error)
-            return
-        if error is None:
+    def _wait_for_a_worker(self) -> bool:
+        """Whether to wait, now that every worker is held by a call that timed out."""
+        budget = self._study.budget
+        if budget is not None and self._study.progress().calls >= budget:
+            self._stop_reason = f"the budget of {budget:,} calls is spent; give a larger one to go on"
+        elif self._workers.stuck:
+            self._give_up("every worker is held by a call that never returned; set a timeout in the judge")
+        return not self._stop_reason
+
+    def _next_call(self) -> Call:
+        while self._to_retry:
             try:
-                share = self._share(duel, answer)
-            except DuelistError as refusal:
-                error = refusal
-                # Unlike a garbled reply this will recur, and may sometimes pass for an option's name.
-                if is_boolean(answer) or isinstance(answer, Integral):
-                    self._give_up("the judge's answer cannot be used", error)
+                self._study.retry(self._to_retry[0].duel)
+            except NothingToAsk:
+                self._to_retry.popleft()
             else:
-                self._record(duel, share)
-                return
-        if not reply.late:
-            self._fail(reply.call, error)
+                return self._to_retry.popleft()
+        return Call(self._lost.claim() or self._study.ask(self._name))
 
-    def _share(self, duel: Duel, answer: object) -> float | None:
-        if is_fraction(answer) and 0 <= answer <= 1 and not self._floats_are_names:
-            return float(answer)
-        return first_share(duel, Answer(answer))
+    def _receive(self, patience: float) -> None:
+        while reply := self._workers.next_reply(patience):
+            patience = 0
+            if reply.error is None:
+                try:
+                    reply.answer = self._reader.read(reply.call.duel, reply.answer)
+                except DuelistError as refusal:
+                    reply.error = refusal
+            self._unstored.append(reply)
 
-    def _record(self, duel: Duel, share: float | None) -> None:
-        # A call that timed out may answer after its retry did. The first answer stands.
+    def _store(self, reply: Reply) -> None:
+        """Safe to repeat if the store raises."""
+        self._after_call()
+        if reply.error is None:
+            self._store_answer(reply.call.duel, reply.answer)
+        elif isinstance(reply.error, KeyboardInterrupt | SystemExit):
+            self._interrupt(reply.error)
+            self._study.expire(reply.call.duel)
+        elif not reply.late:
+            self._store_failure(reply.call, reply.error)
+
+    def _store_answer(self, duel: Duel, answer: Answer) -> None:
+        # A duel that timed out, or was taken for lost, may be answered twice. The first answer stands.
         with suppress(ConflictingAnswer):
-            self._study.tell(duel, SKIP if share is None else None, share=share)
-        self._answers += 1
+            self._study.tell(duel, answer)
+        self._answered = True
         self._failures.end(duel)
-        if share is not None:
-            self._skips.end(duel)
-        if self._uncapped:
-            if share is None and self._skips.extend(duel) >= _SKIPS_IN_A_ROW:
-                self._note = f"the judge skipped {_SKIPS_IN_A_ROW} duels in a row; give a budget to go on"
-            elif self._answers % _COIN_FLIP_DUELS == 0 and self._stuck_on_a_coin_flip():
-                self._note = "a pair is too close to call with no tolerance; give a budget to go on"
+        if self._stalling and not self._stop_reason:
+            self._stop_reason = self._stalling.reason_after(duel, answer)
 
-    def _stuck_on_a_coin_flip(self) -> bool:
-        return self._study.settings.tolerance == 0 and any(
-            not edge.proven and edge.wins + edge.ties + edge.losses >= _COIN_FLIP_DUELS
-            for edge in self._study.verdict().witness
-        )
-
-    def _fail(self, call: Call, error: BaseException) -> None:
+    def _store_failure(self, call: Call, error: BaseException) -> None:
         self._study.fail(call.duel, f"{type(error).__name__}: {error}")
-        if self._given_up:
+        if self._judge_at_fault:
             return
         self._error, streak = error, self._failures.extend(call.duel)
-        if streak >= 8 + 2 * self._width:
-            self._give_up(f"the judge failed {streak} times in a row", error)
-        elif call.attempt < self._retries and not self._note:
-            with suppress(NothingToAsk):
-                self._study.retry(call.duel)
-                delay = 0.0 if streak < 3 else min(0.005 * 2**streak, 4.0)
-                self._workers.start(Call(call.duel, call.attempt + 1, delay))
+        if isinstance(error, UnusableAnswer):
+            self._give_up("the judge's answer cannot be used")
+        elif streak >= 8 + 2 * self._workers.count:
+            self._give_up(f"the judge failed {streak} times in a row")
+        elif call.attempt < self._retries:
+            delay = 0.0 if streak < 3 else min(0.005 * 2 ** min(streak, 10), 4.0)
+            self._to_retry.append(Call(call.duel, call.attempt + 1, delay))
 
-    def _give_up(self, reason: str, error: BaseException) -> None:
-        self._note = self._given_up = reason
-        self._error = error
+    def _give_up(self, reason: str) -> None:
+        self._stop_reason, self._judge_at_fault = reason, True
 
-    def _interrupt(self, interruption: BaseException) -> None:
-        self.interruption, self._note = interruption, "it was interrupted"
+    def _interrupt(self, interruption: BaseException | None = None) -> None:
+        self.interruption, self._stop_reason = interruption or KeyboardInterrupt(), "it was interrupted"
 
-
-@contextmanager
-def _deferring(signals: Iterable[signal.Signals], noticed: Callable[[BaseException], None]) -> Iterator[None]:
-    """Only notice the first signal, and raise KeyboardInterrupt at the next. Others' handlers stay."""
-    in_main = threading.current_thread() is threading.main_thread()
-    unowned = (signal.default_int_handler, signal.SIG_DFL)
-    usual = {each: handler for each in signals if in_main and (handler := signal.getsignal(each)) in unowned}
-
-    def defer(*_: object) -> None:
-        for each in usual:
-            signal.signal(each, signal.default_int_handler)
-        noticed(KeyboardInterrupt())
-        log.warning("Waiting for the calls in flight; interrupt again to abandon them")
-
-    for each in usual:
-        signal.signal(each, defer)
-    try:
-        yield
-    finally:
-        for each, handler in usual.items():
-            signal.signal(each, handler)
+    def _conclude(self) -> Verdict:
+        verdict = self._study.verdict()
+        if self._study.stored and not self._called:
+            verdict = from_storage(verdict)
+        if verdict.certified or verdict.impossible or not self._stop_reason:
+            return verdict
+        if self._error and not self.interruption and (self._judge_at_fault or not self._answered):
+            reason = self._stop_reason if self._judge_at_fault else "the judge gave no answer"
+            raise judge_error(reason, self._error, verdict)
+        return replace(verdict, notes=(*verdict.notes, f"Stopped early: {self._stop_reason}."))

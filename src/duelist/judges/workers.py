@@ -16,6 +16,8 @@ from duelist.study.duel import Duel
 
 Judge: TypeAlias = Callable[[Duel], Any]
 
+_LEAST_WAIT_FOR_A_WORKER = 10.0
+
 
 @dataclass(eq=False)
 class Call:
@@ -35,19 +37,40 @@ class Reply:
 
 
 class Workers:
-    """Driven by one thread. Its own are daemons, since a call that hangs cannot be stopped, only left."""
+    """Makes up to `count` calls at once. Only one thread may use it.
 
-    def __init__(self, judge: Judge, timeout: float | None, threaded: bool) -> None:
-        self._judge, self._timeout, self._threaded = judge, timeout, threaded
-        self.deadlines: dict[Call, float] = {}
-        """The calls in flight."""
+    Python cannot stop a function, so a call that times out keeps its worker until it returns. The workers
+    are daemon threads, so that one that never does cannot keep the process alive.
+    """
+
+    def __init__(self, judge: Judge, count: int, timeout: float | None) -> None:
+        self._judge, self.count, self._timeout = judge, count, timeout
+        self._threaded = count > 1 or timeout is not None
+        self._deadlines: dict[Call, float] = {}
+        self._overdue: dict[Call, float] = {}
+        """When each call that timed out, and is still running, did so."""
         self._calls: SimpleQueue[Call | None] = SimpleQueue()
         self._replies: SimpleQueue[Reply] = SimpleQueue()
         self._threads = self._idle = 0
         self._loop = _Loop()
 
+    @property
+    def awaited(self) -> int:
+        """How many calls are in flight and have not timed out."""
+        return len(self._deadlines)
+
+    @property
+    def free(self) -> int:
+        return self.count - len(self._deadlines) - len(self._overdue)
+
+    @property
+    def stuck(self) -> bool:
+        """Whether every worker's call timed out, and has since had as long again to return."""
+        patience = max(self._timeout or 0, _LEAST_WAIT_FOR_A_WORKER)
+        return len(self._overdue) == self.count and time.monotonic() > max(self._overdue.values()) + patience
+
     def start(self, call: Call) -> None:
-        self.deadlines[call] = time.monotonic() + call.delay + (self._timeout or math.inf)
+        self._deadlines[call] = time.monotonic() + call.delay + (self._timeout or math.inf)
         if not self._threaded:
             self._replies.put(self._make(call))
             return
@@ -60,17 +83,18 @@ class Workers:
 
     def next_reply(self, patience: float) -> Reply | None:
         """The next call to end or to time out, if one does within `patience` seconds."""
-        overdue = min(self.deadlines, key=self.deadlines.__getitem__, default=None)
-        left = self.deadlines[overdue] - time.monotonic() if overdue else math.inf
+        soonest = min(self._deadlines, key=self._deadlines.__getitem__, default=None)
+        left = self._deadlines[soonest] - time.monotonic() if soonest else math.inf
         try:
             reply = self._replies.get(timeout=max(min(left, patience), 0))
         except Empty:
-            if overdue is None or left > patience:
+            if soonest is None or left > patience:
                 return None
-            del self.deadlines[overdue]
-            return Reply(overdue, error=TimeoutError(f"no answer within {self._timeout:g} s"))
+            self._overdue[soonest] = self._deadlines.pop(soonest)
+            return Reply(soonest, error=TimeoutError(f"no answer within {self._timeout:g} s"))
         self._idle += 1
-        reply.late = self.deadlines.pop(reply.call, None) is None
+        self._deadlines.pop(reply.call, None)
+        reply.late = self._overdue.pop(reply.call, None) is not None
         return reply
 
     def close(self) -> None:

@@ -50,6 +50,11 @@ class Reader:
         with self._journal.reading() as state:
             return state.budget
 
+    def recall(self, key: str) -> str | None:
+        """The text that `remember` stored under `key`, if any."""
+        with self._journal.reading() as state:
+            return state.notes.get(key)
+
     def progress(self) -> reports.Progress:
         with self._journal.reading() as state:
             return reports.progress_of(state)

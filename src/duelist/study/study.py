@@ -11,6 +11,7 @@ from duelist.checks import whole_number
 from duelist.compiling import eagerly
 from duelist.errors import DuelistError, unknown_name
 from duelist.evidence.tallies import Tallies
+from duelist.redaction import redact
 from duelist.study.asking import Asker
 from duelist.study.duel import Answer, ConflictingAnswer, Duel, NothingToAsk, first_share
 from duelist.study.events import Kind, unretracted
@@ -114,7 +115,7 @@ class Study(Reader):
         """Record that a call gave no answer, which counts against neither option."""
         with self._journal.writing():
             if not (last := self._latest(duel)).told:
-                self._journal.amend(last, "failed", error=_storable(str(error), _ERROR_LENGTH))
+                self._journal.amend(last, "failed", error=_storable(redact(str(error)), _ERROR_LENGTH))
 
     def retry(self, duel: Duel | int) -> None:
         """Count one more call for a duel that failed, and await it again, or raise `NothingToAsk`."""

@@ -2,9 +2,9 @@
 
 import hashlib
 import os
-import signal
 import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -45,6 +45,9 @@ def command(
     timeout: Annotated[float, typer.Option(help="Seconds that one call may take.")] = 600,
     retries: Annotated[int, typer.Option(help="How many more times to try a call that fails.")] = 2,
     name: Annotated[str | None, typer.Option(help="Record the answers under this judge's name.")] = None,
+    same_judge: Annotated[
+        bool, typer.Option("--same-judge", help="Resume although the judge's command or files have changed.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Find the best option with a live judge. The same command resumes."""
@@ -53,7 +56,10 @@ def command(
     from duelist.cli.terminal_judge import judge_at_terminal
     from duelist.formats.options import read_cases, read_options
     from duelist.judges.command import CommandJudge
+    from duelist.judges.command_identity import CommandIdentity
+    from duelist.judges.identity import require_same_judge
     from duelist.judges.runner import Runner, check_calls
+    from duelist.judges.signals import STOP_SIGNALS
     from duelist.report.terminal import show_verdict
     from duelist.wording import counted, printable
 
@@ -62,6 +68,7 @@ def command(
     if judge is None and not sys.stdin.isatty():
         raise DuelistError("there is no terminal to judge at: give --judge COMMAND")
     program = None if judge is None else CommandJudge(judge, lambda duel: _describe(duel, listed), timeout)
+    identity = None if program is None else CommandIdentity(program.words)
     storage = _default_path(options, judge) if study is None else study
     cases = read_cases(flags.cases) if flags.cases else None
     with flags.open(
@@ -70,13 +77,14 @@ def command(
         so_far = counted(opened.progress().comparisons, "comparison")
         print(f"Study: {printable(opened.location)} ({so_far} so far)", file=sys.stderr)
         interrupted = False
-        if program is None:
-            judge_at_terminal(opened, listed, name or "terminal")
-            verdict = opened.verdict()
+        if program is None or identity is None:
+            verdict = judge_at_terminal(opened, listed, name or "terminal")
         else:
-            runner = Runner(opened, program, workers, None, retries, name)
+            require_same_judge(opened, name, identity.parts(opened), same_judge, "--same-judge")
+            note_output = partial(identity.note_output, opened)
+            runner = Runner(opened, program, workers, None, retries, name, after_call=note_output)
             with closing(program), live_display(opened):
-                verdict = runner.run([signal.SIGINT, signal.SIGTERM])
+                verdict = runner.run(STOP_SIGNALS)
             interrupted = runner.interruption is not None
     if as_json:
         print_json(verdict.to_dict() | {"study": opened.location})

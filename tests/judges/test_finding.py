@@ -11,8 +11,8 @@ from collections import Counter
 import pytest
 
 from duelist import SKIP, TIE, DuelistError, Study, find_winner
-from duelist.judges import runner
-from duelist.judges.runner import JudgeError
+from duelist.judges import stalling
+from duelist.judges.failures import JudgeError
 from duelist.study import asking
 from duelist.study.duel import FIRST
 from tests.study.judging import NAMES, ladder
@@ -121,7 +121,8 @@ def test_a_call_that_hangs_is_left_and_tried_again(kind):
     async def coroutine(duel):
         return await asyncio.sleep(1000 if next(turns) == 0 else 0, TIE)
 
-    verdict = find_winner(NAMES, function if kind == "function" else coroutine, budget=4, timeout=0.5)
+    judge, workers = (function, 2) if kind == "function" else (coroutine, 1)
+    verdict = find_winner(NAMES, judge, budget=4, workers=workers, timeout=0.5)
     released.set()
     assert verdict.comparisons == 3 and "1 failed" in str(verdict)
 
@@ -155,7 +156,7 @@ def test_studies_that_cannot_finish_stop(monkeypatch):
     circle = lambda duel: duel.first if (duel.first - duel.second) % 3 == 1 else duel.second  # noqa: E731
     assert find_winner(3, circle, target="condorcet").impossible
     assert "skipped 100 duels in a row" in str(find_winner(3, lambda duel: SKIP))
-    monkeypatch.setattr(runner, "_COIN_FLIP_DUELS", 500)
+    monkeypatch.setattr(stalling, "_COIN_FLIP_DUELS", 500)
     assert "too close to call" in str(find_winner(2, lambda duel: TIE, tolerance=0))
     monkeypatch.setattr(asking, "_FREE_DRAWS", 500)
     assert "add cases" in str(find_winner(2, lambda duel: TIE, tolerance=0, deterministic=True))

@@ -4,58 +4,18 @@ import csv
 import io
 import json
 import os
-import pty
 import select
 import signal
 import subprocess
-import sys
-import termios
-import time
 from pathlib import Path
 
 import pytest
 
 import duelist
 from duelist import DuelistError, Study
-from duelist.cli.app import main
 from duelist.judges.command import CommandJudge
+from tests.judges.commands import DUELIST, SHORTEST_WINS, at_terminal, judge, wait_until
 from tests.study.judging import points
-
-DUELIST = [sys.executable, "-m", "duelist"]
-SHORTEST_WINS = """
-import json, sys
-duel = json.load(sys.stdin)
-print(json.dumps(duel), file=open("seen.jsonl", "a"))
-print("thinking")
-print("first" if len(duel["first_text"]) < len(duel["second_text"]) else "Second")
-"""
-
-
-def judge(code):
-    Path("judge.py").write_text(code)
-    return f"{sys.executable} -S -E judge.py"
-
-
-@pytest.fixture
-def cli(tmp_path, monkeypatch, capsys):
-    """Runs a command here, and gives its exit status, output and errors."""
-    monkeypatch.chdir(tmp_path)
-    Path("options.txt").write_text("ab\n=1+1\n$(touch hacked); [red]\n")
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["duelist", *arguments])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code or 0, *capsys.readouterr()
-
-    return run
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def test_a_command_judges_and_the_same_command_resumes(cli):
@@ -166,31 +126,6 @@ def test_a_signal_keeps_the_calls_in_flight_and_status_reads_a_running_study(cli
         assert b"interrupted" in process.stdout.read()
     assert process.returncode == 130
     assert Study.open("a.study").progress()[:3] == (3, 3, 0)
-
-
-def at_terminal(*keys):
-    """Run `duelist run` in a terminal, press each key once it is awaited, and return what was shown."""
-    keyboard, terminal = pty.openpty()
-    shown = b""
-
-    def awaiting(duels):
-        nonlocal shown
-        while select.select([keyboard], [], [], 0)[0]:
-            shown += os.read(keyboard, 4096)
-        return shown.count(b"q quit") >= duels and not termios.tcgetattr(terminal)[3] & termios.ICANON
-
-    with subprocess.Popen(
-        [*DUELIST, "run", "options.txt"], stdin=terminal, stdout=terminal, stderr=terminal
-    ) as process:
-        try:
-            for duels, key in enumerate(keys, 1):
-                wait_until(lambda duels=duels: awaiting(duels))
-                os.write(keyboard, key.encode())
-            wait_until(lambda: awaiting(0) is not None and process.poll() is not None)
-        finally:
-            process.kill()
-    assert process.returncode == 0
-    return shown.decode()
 
 
 def test_a_person_judges_undoes_quits_and_resumes(cli):
