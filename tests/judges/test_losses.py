@@ -172,7 +172,7 @@ def test_answers_that_cannot_be_stored_are_named(outage, caplog, monkeypatch, en
     if ending == "Ctrl-C":
         once_waiting(caplog, lambda: signal.raise_signal(signal.SIGINT))
     else:
-        monkeypatch.setattr("duelist.judges.outages.PATIENCE_SECONDS", 0)
+        monkeypatch.setattr("duelist.judges.outages._FILE_PATIENCE_SECONDS", 0)
     with pytest.raises(
         DuelistError, match=r"3 answers not stored: duel \d \('\w+' against '\w+'\) tie"
     ) as raised:

@@ -9,7 +9,9 @@ from duelist.wording import counted
 
 log = logging.getLogger("duelist.study")
 
-PATIENCE_SECONDS = 600.0
+_SERVER_PATIENCE_SECONDS = 600.0
+_FILE_PATIENCE_SECONDS = 30.0
+"""A server comes back by itself, but a deleted file or a full disk seldom does."""
 _SECONDS_BETWEEN_TRIES = 0.5
 
 
@@ -20,19 +22,20 @@ class AnswersNotStored(DuelistError):
 
 
 class Outage:
-    def __init__(self) -> None:
+    def __init__(self, location: str) -> None:
+        self._patience = _SERVER_PATIENCE_SECONDS if "://" in location else _FILE_PATIENCE_SECONDS
         self.failure: DuelistError | None = None
         """The store's latest error, until it works again."""
         self._began = 0.0
 
     @property
     def hopeless(self) -> bool:
-        return time.monotonic() - self._began > PATIENCE_SECONDS
+        return time.monotonic() - self._began > self._patience
 
     def note(self, failure: DuelistError) -> None:
         if self.failure is None:
             self._began = time.monotonic()
-            log.warning("%s. Holding the judge's answers until they can be stored; Ctrl-C gives up", failure)
+            log.warning("%s. Holding the answers for up to %g s; Ctrl-C gives up", failure, self._patience)
         self.failure = failure
 
     def pause(self) -> None:

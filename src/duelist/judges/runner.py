@@ -64,7 +64,7 @@ class Runner:
         self._stalling = Stalling(study) if study.budget is None else None
         self._lost = LostDuels(study, name)
         self._others_pending = {duel.id for duel in study.pending() if duel.judge != name}
-        self._outage, self._failures = Outage(), Streaks()
+        self._outage, self._failures = Outage(study.location), Streaks()
         self._unstored: deque[Reply] = deque()
         self._to_retry: deque[Call] = deque()
         self._called = self._answered = False
