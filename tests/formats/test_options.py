@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from duelist import Study
 from duelist.errors import DuelistError
 from duelist.evidence.tallies import MAX_OPTIONS
 from duelist.formats.options import Option, read_cases, read_options
@@ -124,3 +125,13 @@ def test_a_split_case_is_not_taken_for_the_header(save):
 def test_an_empty_path_is_not_the_current_folder():
     with pytest.raises(DuelistError, match="path is empty"):
         read_options("")
+
+
+@pytest.mark.parametrize("name", ["trial.study", "trial", "trial.txt", "trial.png"])
+def test_a_study_in_the_folder_is_neither_an_option_nor_a_case(save, tmp_path, name):
+    save("x" * 512, "a.txt")
+    save("b", "my-journal")
+    with Study(["x", "y"], storage=tmp_path / name) as study:
+        study.tell(study.ask(), "x")
+        assert (names(tmp_path), read_cases(tmp_path)) == (["a.txt", "my-journal"], ("x" * 512, "b"))
+    assert names(tmp_path) == ["a.txt", "my-journal"]

@@ -14,8 +14,8 @@ from duelist.formats.sources import Source
 from duelist.formats.text import read_lines
 
 _CANDIDATE = r"\d{1,9}\s*"
-_PLACE = rf"(?:{_CANDIDATE}|\{{\s*{_CANDIDATE}(?:,\s*{_CANDIDATE})*\}}\s*)"
-_BALLOT = re.compile(rf"\d{{1,12}}\s*:\s*(?:{_PLACE}(?:,\s*{_PLACE})*)?,?")
+_PLACE = rf"(?:{_CANDIDATE}|\{{\s*{_CANDIDATE}(?:,\s*{_CANDIDATE})*+\}}\s*)"
+_BALLOT = re.compile(rf"\d{{1,12}}\s*:\s*(?:{_PLACE}(?:,\s*{_PLACE})*+)?,?")
 
 _COLON, _OPEN, _CLOSE = -1, -2, -3
 """Numbers that stand for punctuation, so that many ballots become one array."""
@@ -62,7 +62,7 @@ def read_ballots(source: Source, ranked_beats_unranked: bool) -> tuple[tuple[str
             "it may be cut short, or NUMBER VOTERS needs mending"
         )
     if ranked_beats_unranked:
-        # Whoever is ranked, which the diagonal of ties counts, wins unless the rival is level or ahead.
+        # The diagonal counts the ballots that rank a candidate, who wins on all but those tied or lost.
         wins = ties.diagonal()[:, None] - ties - wins.T
     return tuple(names.values()), wins, ties, voters
 
@@ -99,8 +99,8 @@ def _batches(source: Source, index: dict[int, int]) -> Iterator[_Ballots]:
         repeating = mentions[1:][mentions[1:] == mentions[:-1]] // len(index)
         faulty = min([*ballot[candidate < 0][:1], *repeating[:1], len(voters)])
         if faulty < len(batch):
-            strangers = written[(ballot == faulty) & (candidate < 0)]
-            raise DuelistError(f"{source.name}, line {numbers[faulty]}: {_fault(texts[faulty], strangers)}")
+            undeclared = written[(ballot == faulty) & (candidate < 0)]
+            raise DuelistError(f"{source.name}, line {numbers[faulty]}: {_fault(texts[faulty], undeclared)}")
         yield _Ballots(voters, ballot, candidate, rank)
 
 
@@ -117,10 +117,10 @@ def _parse(texts: list[str]) -> _Ballots:
     return _Ballots(tokens[is_count], ballot[is_mention], tokens[is_mention], rank[is_mention])
 
 
-def _fault(line: str, strangers: Ints) -> str:
+def _fault(line: str, undeclared: Ints) -> str:
     if not _BALLOT.fullmatch(line):
         text = re.sub(r"\s*([:,{}])\s*", r"\1", " ".join(line.split()))
         return f"{text[:40]!r} is not a ballot; write it like '12: 3,{{1,4}},2'"
-    if len(strangers):
-        return f"candidate {strangers.min()} has no ALTERNATIVE NAME line; add one"
+    if len(undeclared):
+        return f"candidate {undeclared.min()} has no ALTERNATIVE NAME line; add one"
     return "a candidate is ranked twice; keep one of the ranks"

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -20,7 +20,7 @@ DELIMITERS = "\t;,|"
 
 SPACES = " "
 
-_QUOTED_CELL = re.compile(rf'(?<![^{DELIMITERS}\n])[ \xa0]*(?:"[^"]*"?)+')
+_QUOTED_CELL = re.compile(rf'(?<![^{DELIMITERS}\n])[ \xa0]*(?:"[^"]*"?)++')
 
 _REWRITTEN = f'"`|\r\0{SEPARATOR}{CELL_BREAK}'.encode()
 """In a file with none of these bytes, `blocks` would only swap one separator for another."""
@@ -36,7 +36,7 @@ class DelimitedTable(Table):
         self.path = path
         csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
         opening = islice(filter(str.strip, read_lines(path, name)), HEAD_ROWS)
-        data = [line for line in opening if not re.fullmatch(MARKDOWN, line)]
+        data = list(filterfalse(MARKDOWN.fullmatch, opening))
         self.delimiter = _delimiter(data) or otherwise
 
     def clean(self, cells: Sequence[str]) -> list[str]:
@@ -46,7 +46,7 @@ class DelimitedTable(Table):
         return ((number, line.replace(CELL_BREAK, "\n").split(SEPARATOR)) for number, line in self.lines())
 
     def blocks(self) -> Iterator[str]:
-        markdown = MARKDOWN.replace(r"\|", SEPARATOR) if self.delimiter == "|" else MARKDOWN
+        markdown = MARKDOWN.pattern.replace(r"\|", SEPARATOR if self.delimiter == "|" else r"\|")
         with open_text(self.path) as stream:
             line = 1
             while text := self._read(stream, BLOCK, line):
@@ -71,27 +71,28 @@ class DelimitedTable(Table):
             ended = False
             for chunk in iter(partial(stream.read, BLOCK), b""):
                 ended = chunk.endswith(b"\n")
-                if self.delimiter == SPACES or any(map(chunk.__contains__, _REWRITTEN)):
+                if self.delimiter == SPACES or any(byte in chunk for byte in _REWRITTEN):
                     return super()._file_of_lines(header, needed)
         return (self.path, self.delimiter) if ended else super()._file_of_lines(header, needed)
 
     def _read(self, stream: TextIO, size: int, line: int) -> str:
-        """Whole lines, without the padding round quotes that the `csv` module does not pass over."""
+        """Whole lines, with spaces for any control characters that would pass for separators."""
         text = read_block(stream, size, self.name, line).replace(SEPARATOR, " ").replace(CELL_BREAK, " ")
         if self.delimiter == SPACES:
             return "\n".join(each.strip() or each[:1] for each in text.replace("\t", " ").split("\n"))
-        if '"' in text:
-            # Inside a cell quotes are doubled, so these remove nothing but spaces at a cell's ends.
-            padding, edge = " \t\xa0".replace(self.delimiter, ""), self.delimiter + "\n"
-            if any(map(text.__contains__, padding[1:])):
-                text = re.sub(f'(?<![^{edge}])[{padding}]+"(?!")', '"', text)
-            if any(space in text and f'"{space}' in text for space in padding):
-                text = re.sub(f'"(?<!"")[{padding}]+(?![^{edge}])', '"', text)
         return text
+
+    def _unpadded(self, text: str) -> str:
+        """Text that starts a row, without the padding round quoted cells that `csv` does not pass over."""
+        padding = " \t\xa0".replace(self.delimiter, "")
+        if ('" ' not in text and not any(space in text for space in padding[1:])) or self.delimiter == SPACES:
+            return text
+        cell = r'"(?:[^"]++|"")*+"?'
+        return re.sub(f"(?<![^{self.delimiter}\n])[{padding}]*+({cell})[{padding}]*+", r"\1", text)
 
     def _unquoted(self, text: str, stream: TextIO, line: int) -> str:
         """The rows that start in `text`. The last may go on in `stream`."""
-        lines = [each + "\n" for each in text.removesuffix("\n").split("\n")]
+        lines = [each + "\n" for each in self._unpadded(text).removesuffix("\n").split("\n")]
 
         def all_lines() -> Iterator[str]:
             yield from lines
@@ -99,7 +100,7 @@ class DelimitedTable(Table):
             while more := self._read(stream, 0, line + reader.line_num):
                 if (size := size + len(more)) > MAX_ROW_BYTES:
                     raise csv.Error(TOO_LONG)
-                yield more
+                yield self._unpadded('"' + more)[1:]  # This line starts inside a quoted cell.
 
         reader = csv.reader(all_lines(), delimiter=self.delimiter, skipinitialspace=True, strict=True)
         rows = []

@@ -42,8 +42,8 @@ class DuckdbTable(Table):
     def decimal_marks(self, columns: Sequence[int | None]) -> set[str]:
         return {"."}  # numbers are stored as numbers
 
-    def scan(self, database: Database, header: Row, needed: int) -> str:
-        return self.text_columns(database)[1]
+    def scan(self, database: Database, header: Row, needed: int, merge: bool = False) -> str:
+        return f"(SELECT *, 1 AS n FROM {self.text_columns(database)[1]})"
 
     def text_columns(self, database: Database) -> tuple[list[str], str]:
         """The columns' names, and SQL for them as c0, c1, …."""

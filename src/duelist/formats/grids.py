@@ -11,10 +11,12 @@ import numpy as np
 
 from duelist.arrays import Flags, Floats, Name
 from duelist.errors import DuelistError
-from duelist.formats.cells import THOUSANDS, decimal_marks, folded, number
+from duelist.formats.cells import THOUSANDS, decimal_marks, folded, is_number, number
 from duelist.formats.labels import Block, counts_up, frame_block, table_block
+from duelist.formats.limits import check_side
 from duelist.formats.matrix_rows import MatrixRow, plain_numbers
 from duelist.formats.sources import Source
+from duelist.formats.tables import Table
 
 SELF_PLAY = (0, 0.5, 1, 50, 100)
 """What people put on the diagonal of a matrix of chances or percentages."""
@@ -44,15 +46,15 @@ class Grid:
     def extremes(self) -> Floats:
         return _extremes(self.values)
 
-    def strays_from(self, total: float) -> Flags:
-        return _strays(self.sums, total)
+    def differs_from(self, total: float) -> Flags:
+        return _differs(self.sums, total)
 
     def adds_up_to(self, *totals: float) -> bool:
         extremes = _extremes(self.sums)
-        return any(not _strays(extremes, total).any() for total in totals)
+        return any(not _differs(extremes, total).any() for total in totals)
 
     def mostly_adds_up_to(self, total: float) -> bool:
-        return bool(2 * np.count_nonzero(self.strays_from(total)) < np.count_nonzero(~np.isnan(self.sums)))
+        return bool(2 * np.count_nonzero(self.differs_from(total)) < np.count_nonzero(~np.isnan(self.sums)))
 
     def refuse(self, faulty: Flags, problem: str) -> None:
         """Raise for the first faulty cell, if any. `problem` may name its {value} and its {mirror}."""
@@ -68,7 +70,7 @@ def _extremes(cells: Floats) -> Floats:
     return np.array([np.fmin.reduce(cells, None), np.fmax.reduce(cells, None)])
 
 
-def _strays(sums: Floats, total: float) -> Flags:
+def _differs(sums: Floats, total: float) -> Flags:
     return np.abs(sums - total) > total * (ROUNDING + 1e-6)
 
 
@@ -78,7 +80,7 @@ def read_grid(source: Source) -> Grid:
     elif source.kind in ("array", "values"):
         block = _array_block(source)
     else:
-        block = table_block(source.table())
+        block = table_block(source.table(has_row_of_numbers))
     numbers = list(block.row_numbers or range(1, len(block.cells) + 1))
 
     def place(row: int, column: int) -> str:
@@ -86,7 +88,7 @@ def read_grid(source: Source) -> Grid:
 
     if block.row_numbers:
         values, percent = _row_numbers(block.cells, place)
-        # Only in the first column, with a row above it, is a lone number sure to be a lower triangle.
+        # One number is a lower triangle if it is in the first column with a row above it.
         lone = values.size == 1 and not block.headings and values[0, 0] not in SELF_PLAY
         if lone and (block.first_column > 1 or numbers[0] == 1):
             raise DuelistError(f"{place(0, 0)}: a lone number could be either option's; give all four cells")
@@ -112,9 +114,17 @@ def read_grid(source: Source) -> Grid:
     return grid
 
 
+def has_row_of_numbers(table: Table) -> bool:
+    """A cover sheet may give a date or a version beside its label, but no two numbers in a row."""
+    return any(sum(map(is_number, row.cells)) > 1 for row in table.head)
+
+
 def _array_block(source: Source) -> Block:
     try:
-        cells = np.load(source.path) if source.kind == "array" else source.given
+        # Mapping checks the size that the file declares before any memory is taken.
+        cells = np.load(source.path, mmap_mode="r") if source.kind == "array" else source.given
+        if source.kind == "array":
+            check_side(max(cells.shape), source.name)
         if hasattr(cells, "__array__"):
             cells = cells.astype(float).filled(np.nan) if np.ma.is_masked(cells) else np.asarray(cells)
         real = not (isinstance(cells, np.ndarray) and np.iscomplexobj(cells))
@@ -216,11 +226,11 @@ def _options(block: Block, size: int, name: str) -> tuple[tuple[Name, ...], list
         )
         key = folded if loosely else str
         columns = {key(heading): column for column, heading in enumerate(headings)}
-        strays = [side for side in sides if key(side) not in columns]
-        if not strays:
+        unmatched = [side for side in sides if key(side) not in columns]
+        if not unmatched:
             return sides, [columns[key(side)] for side in sides]
         if not (counts_up(sides) or counts_up(headings)):
-            raise DuelistError(f"{name}: row {strays[0]!r} has no column of that name; label both alike")
+            raise DuelistError(f"{name}: row {unmatched[0]!r} has no column of that name; label both alike")
     return min(labellings, key=counts_up, default=tuple(in_order)), in_order
 
 

@@ -51,7 +51,11 @@ class JsonObjects(DuckdbTable):
         each = f"SELECT json_structure(json) AS keys, row_number() OVER () n FROM {self.relation(database)}"
         found = database.execute(f"SELECT keys, min(n) AS n FROM ({each}) GROUP BY keys ORDER BY n")
         for text, number in iter(found.fetchone, None):
-            if not isinstance(structure := json.loads(text), dict):
+            try:
+                structure = _parsed(text)
+            except RecursionError:
+                raise self.error(TOO_DEEP, number) from None
+            if not isinstance(structure, dict):
                 raise self.error("it is not an object like the other rows; mend or remove it", number)
             yield structure
 
@@ -109,10 +113,7 @@ def read_json(path: Path, name: str) -> Iterator[Any]:
     for line, text in enumerate(texts, 1):
         try:
             if filled := text.rstrip():
-                value = json.loads(filled)
-                if text.count("[") + text.count("{") > MAX_DEPTH and _is_too_deep(value):
-                    raise RecursionError
-                yield value
+                yield _parsed(filled)
         except RecursionError:
             raise DuelistError(f"{name}, line {line}: {TOO_DEEP}") from None
         except ValueError as error:
@@ -122,12 +123,16 @@ def read_json(path: Path, name: str) -> Iterator[Any]:
             ) from None
 
 
-def _is_too_deep(value: Any) -> bool:
-    level = [value] if isinstance(value, list | dict) else []
-    for _ in range(MAX_DEPTH):
-        parts = (part for each in level for part in (each.values() if isinstance(each, dict) else each))
-        level = [part for part in parts if isinstance(part, list | dict)]
-    return bool(level)
+def _parsed(text: str) -> Any:
+    """The value in `text`. Nesting past the limit raises RecursionError, as far deeper nesting would."""
+    level = [value := json.loads(text)]
+    if len(text) > 2 * MAX_DEPTH and isinstance(value, list | dict):
+        for _ in range(MAX_DEPTH):
+            parts = (part for each in level for part in (each.values() if isinstance(each, dict) else each))
+            if not (level := [part for part in parts if isinstance(part, list | dict)]):
+                return value
+        raise RecursionError
+    return value
 
 
 def _is_json_lines(path: Path) -> bool:

@@ -6,7 +6,7 @@ MIB = 2**20
 MAX_ROW_BYTES = 8 * MIB
 MAX_COLUMNS = 16_384
 MAX_DEPTH = 128
-"""How deep JSON may be nested. DuckDB stops at the same depth."""
+"""How deep JSON may be nested. Python copies and stores such values well within its own limit."""
 MAX_SIDE = 5_000
 """The most options in a matrix file or on a ballot, where memory grows as their square."""
 MAX_EXPANSION = 100

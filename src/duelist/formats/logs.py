@@ -14,7 +14,7 @@ from duelist.formats.ballots import read_ballots
 from duelist.formats.cells import column_key, is_number, number
 from duelist.formats.database import connect
 from duelist.formats.duckdb_tables import Frame
-from duelist.formats.grids import read_grid
+from duelist.formats.grids import has_row_of_numbers, read_grid
 from duelist.formats.headers import Flags, find_layout
 from duelist.formats.layouts import Column, Layout
 from duelist.formats.matrices import win_counts
@@ -84,7 +84,7 @@ def read_log(
     with open_source(source) as opened:
         table = None
         if opened.kind not in ("array", "ballots") and not isinstance(source, np.ndarray):
-            table = opened.table(lambda sheet: find_layout(sheet, flags) or _looks_like_matrix(sheet))
+            table = opened.table(lambda sheet: find_layout(sheet, flags) or _holds_matrix(sheet))
         if table and (layout := find_layout(table, flags)):
             return _table_logs(opened, table, _as_told(layout, table, said, order), said)
         if table and (flags or not _looks_like_matrix(table)):
@@ -137,6 +137,10 @@ def _count_notes(layout: Layout) -> list[str]:
         if "count" not in layout.extras and layout.kind != "counts"
         if column not in layout.columns and column_key(heading) in _COUNT_HEADINGS
     ]
+
+
+def _holds_matrix(sheet: Table) -> bool:
+    return has_row_of_numbers(sheet) and _looks_like_matrix(sheet)
 
 
 def _looks_like_matrix(table: Table) -> bool:

@@ -14,7 +14,7 @@ from duelist.tournament.matrix import PreferenceMatrix
 SMALL_COUNT = 20
 """A triangle of numbers that never pass this is not taken for percentages."""
 
-_DUST = 5e-16
+_FLOAT_ERROR = 5e-16
 _NEVER_COMPARED = (
     "this pair was never compared, so its chance is unknown; fill it in, "
     "or give win counts to `duelist analyze`"
@@ -70,7 +70,7 @@ def _scale(grid: Grid) -> float | None:
         )
     elif whole and not triangle:
         grid.refuse(
-            grid.strays_from(100) & grid.mostly_adds_up_to(100),
+            grid.differs_from(100) & grid.mostly_adds_up_to(100) & (most <= 100),
             "{value} and its mirror {mirror} do not add up to 100, as most pairs do; mend one if these are "
             "percentages, or give win counts to `duelist analyze`",
         )
@@ -104,13 +104,13 @@ def _win_rates(grid: Grid) -> Floats:
 
 def _even_out(chances: Floats, sums: Floats) -> None:
     """Share rounding between each entry and its mirror, so that they add up to 1 and a tie is exactly ½."""
-    about_half = (chances > 0.5 - _DUST) & (chances < 0.5 + _DUST)
+    about_half = (chances > 0.5 - _FLOAT_ERROR) & (chances < 0.5 + _FLOAT_ERROR)
     uneven = np.flatnonzero((sums != 1) | about_half)
     rows = uneven // len(chances)
     mirrors = (uneven - rows * len(chances)) * len(chances) + rows
     lead = chances.take(uneven) - chances.take(mirrors)
     gap = np.abs(lead)
-    likelier = np.where(gap < 2 * _DUST, 0.5, 0.5 + gap / 2)
+    likelier = np.where(gap < 2 * _FLOAT_ERROR, 0.5, 0.5 + gap / 2)
     chances.put(uneven, np.where(lead > 0, likelier, 1 - likelier))
 
 

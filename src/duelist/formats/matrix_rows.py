@@ -1,6 +1,5 @@
 """A matrix's rows, each kept as one string, so that NumPy converts the numbers and Python splits few."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -12,22 +11,15 @@ from duelist.formats.tables import CELL_BREAK, SEPARATOR
 _GAP = f"{SEPARATOR}nan{SEPARATOR}"
 
 
-@dataclass(frozen=True)
 class MatrixRow:
-    number: int
-    text: str
+    def __init__(self, number: int, text: str) -> None:
+        self.number, self.text = number, text
+        self.width = text.count(SEPARATOR) + 1 if text else 0
+        self.first = _cleaned(text.partition(SEPARATOR)[0])[0]
 
     @cached_property
     def cells(self) -> list[str]:
-        return list(map(_clean, self.text.split(SEPARATOR)))
-
-    @cached_property
-    def width(self) -> int:
-        return self.text.count(SEPARATOR) + 1 if self.text else 0
-
-    @cached_property
-    def first(self) -> str:
-        return _clean(self.text.partition(SEPARATOR)[0])
+        return _cleaned(self.text)
 
     @property
     def margin(self) -> int:
@@ -38,15 +30,16 @@ class MatrixRow:
         return MatrixRow(self.number, "".join(self.text.split(SEPARATOR, cells)[cells:])) if cells else self
 
 
-def _clean(cell: str) -> str:
-    return unprotect(cell.strip().replace(CELL_BREAK, "\n"))
+def _cleaned(text: str) -> list[str]:
+    cells = list(map(str.strip, text.replace(CELL_BREAK, "\n").split(SEPARATOR)))
+    return list(map(unprotect, cells)) if "'" in text else cells
 
 
 def plain_numbers(rows: list[MatrixRow]) -> Floats | None:
     """The values, with NaN for an empty cell, or None if any cell needs a closer look."""
     width = max(row.width for row in rows)
     lines = [row.text + SEPARATOR * (width - max(row.width, 1)) for row in rows]
-    for rewrite in (str, _spelt_out):
+    for rewrite in (str, _in_numpy_form):
         try:
             if all(lines):
                 return np.loadtxt(map(rewrite, lines), delimiter=SEPARATOR, comments=None, ndmin=2)
@@ -55,7 +48,8 @@ def plain_numbers(rows: list[MatrixRow]) -> Floats | None:
     return None
 
 
-def _spelt_out(line: str) -> str:
+def _in_numpy_form(line: str) -> str:
+    """With decimal points, no percent signs, and nan for a gap."""
     line = f"{SEPARATOR}{line}{SEPARATOR}".replace(",", ".")
     line = line.replace(f"%{SEPARATOR}", SEPARATOR) if "%" in line else line
     line = line.replace(f"{SEPARATOR}-{SEPARATOR}", 2 * SEPARATOR) if "-" in line else line

@@ -18,6 +18,8 @@ from duelist.formats.sources import Source, open_source
 from duelist.formats.tables import Row, Table
 from duelist.formats.text import MARKDOWN, read_lines
 from duelist.paths import reading
+from duelist.study.storage import is_study
+from duelist.wording import listing
 
 HEADINGS = {
     "name": ("name", "option", "label", "model", "variant", "candidate", "system", "item", "title", "id"),
@@ -28,7 +30,7 @@ HEADINGS = {
 
 MEDIA = ("image", "audio", "video")
 MAX_TEXT_BYTES = 2**24
-_CLUTTER = ("thumbs.db", "desktop.ini")
+_SYSTEM_FILES = ("thumbs.db", "desktop.ini")
 _TYPES = {".webp": "image/webp", ".flac": "audio/flac", ".ogg": "audio/ogg", ".m4a": "audio/mp4"}
 
 
@@ -53,7 +55,7 @@ def read_options(path: str | os.PathLike[str]) -> tuple[Option, ...]:
     with open_source(path) as source:
         if _holds_lines(source):
             return _checked(source.name, ((f"line {n}", Option(line, line)) for n, line in _lines(source)))
-        table = source.table(split_on_spaces=False)
+        table = _table(source, "Options")
         return _checked(source.name, _table_options(table, Path(path).parent, source.kind == "json"))
 
 
@@ -85,7 +87,7 @@ def _cases(source: Source) -> list[Any]:
         except ValueError:
             raise DuelistError(f"{source.name}: JSON has no NaN or Infinity; write null instead") from None
         return values[0] if whole else values
-    table = source.table(split_on_spaces=False)
+    table = _table(source, "Cases")
     header = table.widest_row()
     if any(row.number == header.number - 1 for row in table.head):
         message = "it is wider than the row above; quote cells that hold a separator, or remove the title"
@@ -96,6 +98,19 @@ def _cases(source: Source) -> list[Any]:
     return [{name: row.cell(column) for column, name in enumerate(names)} for row in _body(table, header)]
 
 
+def _table(source: Source, title: str) -> Table:
+    """Any text could be a list, so among several sheets only a title tells it from a cover."""
+    if source.kind != "workbook" or len(source.sheets) == 1:
+        return source.table(split_on_spaces=False)
+    for sheet in source.sheets:
+        if column_key(sheet.title) == column_key(title):
+            return sheet
+    raise DuelistError(
+        f"{source.name}: it has the sheets {listing([repr(sheet.title) for sheet in source.sheets])}; "
+        f"call the one to read {title!r}, or hide the others"
+    )
+
+
 def _holds_lines(source: Source) -> bool:
     if source.suffix == ".txt":
         return source.kind in ("text", "json")
@@ -104,7 +119,7 @@ def _holds_lines(source: Source) -> bool:
 
 def _lines(source: Source) -> Iterator[tuple[int, str]]:
     lines = enumerate(map(str.strip, read_lines(source.path, source.name)), 1)
-    return ((number, line) for number, line in lines if line and not re.fullmatch(MARKDOWN, line))
+    return ((number, line) for number, line in lines if line and not MARKDOWN.fullmatch(line))
 
 
 def _body(table: Table, header: Row) -> Iterator[Row]:
@@ -117,7 +132,7 @@ def _body(table: Table, header: Row) -> Iterator[Row]:
 
 
 def _table_options(table: Table, folder: Path, is_json: bool) -> Iterator[tuple[str, Option]]:
-    # Over a single column, only the blank row after it shows a title to be one.
+    # In a table of one column, a title differs from the header only by the blank row after it.
     after_title = [row for row in table.head[1:2] if row.number > table.head[0].number + 1]
     candidates = [*after_title, table.head[0], table.widest_row()]
     header = max(candidates, key=lambda row: bool(_roles(row)) * min(len(row.cells), 2))
@@ -183,7 +198,11 @@ def _is_folder(path: str | os.PathLike[str]) -> bool:
 def _files(folder: Path) -> list[Path]:
     with reading(folder):
         visible = (each for each in folder.iterdir() if not each.name.startswith((".", "~$")))
-        return sorted(each for each in visible if each.is_file() and each.name.lower() not in _CLUTTER)
+        files = [each for each in visible if each.is_file() and each.name.lower() not in _SYSTEM_FILES]
+        # A SQLite file is made of whole pages, which spares opening most others.
+        studies = [each for each in files if each.stat().st_size % 512 == 0 and is_study(each)]
+    own = {study.name + suffix for study in studies for suffix in ("", "-wal", "-shm", "-journal")}
+    return sorted(each for each in files if each.name not in own)
 
 
 def _file_option(path: Path) -> Option:

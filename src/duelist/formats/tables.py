@@ -49,6 +49,7 @@ class Table(ABC):
         self.name = name
         self.scratch = scratch
         self._scanned: tuple[Row, int] | None = None
+        self._lines: tuple[Path, str] | None = None
 
     @abstractmethod
     def raw_rows(self) -> Iterable[tuple[int, Sequence[object]]]:
@@ -112,13 +113,14 @@ class Table(ABC):
         mend = "complete or remove it" if found < expected else "put quotes round cells that hold a separator"
         return self.error(f"it has {found} cell{'s' * (found != 1)} where {expected} belong; {mend}", row)
 
-    def scan(self, database: Database, header: Row, needed: int) -> str:
+    def scan(self, database: Database, header: Row, needed: int, merge: bool = False) -> str:
         """SQL for the rows below `header`, as text columns c0, c1, …, one for each heading.
 
         A query on it fails if a row has fewer cells than `needed`, or too many, and `unreadable` says why.
+        The column n says how many rows each stands for, which is 1 unless equal rows may `merge`.
         """
         self._scanned = header, needed
-        path, separator = self._file_of_lines(header, needed)
+        path, separator = self._lines = self._lines or self._file_of_lines(header, needed)
         line = f"replace(line, {literal(CELL_BREAK)}, chr(10))" if separator == SEPARATOR else "line"
         lines = f"""read_csv({file_arguments(path)}, auto_detect = false, header = false,
             compression = 'none', skip = {header.number + 1 - self.first_row}, columns = {{line: 'VARCHAR'}},
@@ -129,8 +131,9 @@ class Table(ABC):
             WHEN {_BLANK.format(f"cells[if(len(cells) < {needed}, 1, {width + 1}):]")} THEN cells
             WHEN cells IS NOT NULL THEN error('ragged') END"""
         columns = ", ".join(f"cells[{column + 1}] AS c{column}" for column in range(max(needed, width)))
-        split = f"SELECT string_split({line}, {literal(separator)}) AS cells FROM {lines}"
-        return f"(SELECT {columns} FROM (SELECT {checked} AS cells FROM ({split})))"
+        counted = f"count(*) AS n FROM {lines} GROUP BY line" if merge else f"1 AS n FROM {lines}"
+        split = f"SELECT string_split({line}, {literal(separator)}) AS cells, {counted}"
+        return f"(SELECT {columns}, n FROM (SELECT {checked} AS cells, n FROM ({split})))"
 
     def unreadable(self, error: Exception) -> DuelistError:
         """DuckDB does not know where a faulty row is, so the table is walked to find it."""

@@ -36,8 +36,7 @@ class Tallying:
         has_numbers = layout.kind != "winner" or "count" in layout.extras
         database.execute((number_macros(marks) if has_numbers else "") + _text_macros(table))
         try:
-            scan = table.scan(database, layout.header, needed=max(*layout.columns, *layout.named) + 1)
-            self.scan = _pair_by_pair(scan, layout)
+            self.scan = self._scan(merge=False)
             self._refuse_endless_names()
             self._tally(list(samples))
         except duckdb.Error as error:
@@ -48,6 +47,10 @@ class Tallying:
         return self._judged(
             self._tidied(f"SELECT {self._cells(values)}, 1 AS n FROM {self.scan} WHERE {where}")
         )
+
+    def _scan(self, merge: bool) -> str:
+        needed = max(*self.layout.columns, *self.layout.named) + 1
+        return _pair_by_pair(self.table.scan(self.database, self.layout.header, needed, merge), self.layout)
 
     def _cells(self, values: Iterable[int]) -> str:
         return ", ".join([*map(cell, self.layout.columns), *(f"label(c{at}) AS v{at}" for at in values)])
@@ -64,7 +67,9 @@ class Tallying:
     def _tally(self, samples: list[int]) -> None:
         layout, run = self.layout, self.database.execute
         if layout.kind in _FEW_VALUES:
-            distinct = f"SELECT {self._cells(samples)}, count(*) AS n FROM {self.scan} GROUP BY ALL"
+            # With no other column, such as an id, whole rows repeat and are split only once.
+            scan = self._scan(merge=len(layout.columns) == len(layout.header.cells))
+            distinct = f"SELECT {self._cells(samples)}, sum(n)::BIGINT AS n FROM {scan} GROUP BY ALL"
             run(f"CREATE OR REPLACE TEMP TABLE seen AS FROM {self._tidied(distinct)}")
         self.rule = self._rule()
         # Grouping `seen` again would save few rows.

@@ -11,7 +11,7 @@ from duelist.formats.limits import MAX_ROW_BYTES, TOO_LONG
 BLOCK = 2**16
 """How many characters are read at a time."""
 
-MARKDOWN = r" *(```\w*|\|?( *:?-{3,}:? *\|)+( *:?-{3,}:?)?) *"
+MARKDOWN = re.compile(r" *(```\w*|\|?( *:?-{3,}:? *\|)+( *:?-{3,}:?)?) *")
 """A code fence, or the rule under a table's header: lines that come with pasted text and hold no data."""
 
 
