@@ -84,7 +84,7 @@ def test_a_long_row_far_down_a_log(save, ending):
 
 def test_cases_may_be_nested_up_to_the_limit(save):
     def nested(depth):
-        return save("[" * depth + "]" * depth + "\n", "cases.jsonl")
+        return save("[" * depth + "]" * depth + "\n", "cases.json")
 
     assert len(read_cases(nested(MAX_DEPTH))) == 1
     with pytest.raises(DuelistError, match="nested more than"):

@@ -104,12 +104,17 @@ def test_faults_are_named(save, content, name, message):
         ("one, two\n\none, two\n", "c.txt", ("one, two", "one, two")),
         ("id,ask\n007,Why?\n8,\n", "c.csv", ({"id": "007", "ask": "Why?"}, {"id": "8", "ask": ""})),
         ('{"n": 1}\n\n[2]\n"three"\n', "c.jsonl", ({"n": 1}, [2], "three")),
-        ("[1, 2]\n", "c.jsonl", ([1, 2],)),
+        ("[[1, 2]]\n", "c.json", ([1, 2],)),
         ('[\n{"n": 1},\n2\n]', "c.json", ({"n": 1}, 2)),
     ],
 )
 def test_cases(save, content, name, cases):
     assert read_cases(save(content, name)) == cases
+
+
+def test_a_lone_list_in_json_lines_is_not_taken_for_one_case(save):
+    with pytest.raises(DuelistError, match="the cases or a single case"):
+        read_cases(save('[{"n": 1}, {"n": 2}]\n', "c.jsonl"))
 
 
 def test_a_broken_case_is_named(save):

@@ -28,6 +28,11 @@ def test_a_cover_is_not_the_options():
     assert [option.name for option in options] == ["tea", "coffee", "cocoa"]
 
 
+def test_the_one_sheet_with_a_plain_header_holds_the_options(tmp_path):
+    path = book(tmp_path, About=[["Name", "Spring trial"], *COVER], Data=[["name"], ["x"], ["y"]])
+    assert [option.name for option in read_options(path)] == ["x", "y"]
+
+
 def test_options_and_cases_share_a_workbook(tmp_path):
     path = book(tmp_path, About=COVER, cases=[["ask"], ["Why?"]], OPTIONS=[["name"], ["x"], ["y"]])
     assert ([option.name for option in read_options(path)], read_cases(path)) == (
@@ -39,7 +44,7 @@ def test_options_and_cases_share_a_workbook(tmp_path):
 @pytest.mark.parametrize("read", [read_options, read_cases])
 def test_a_list_that_could_be_on_either_sheet_is_refused(tmp_path, read):
     with pytest.raises(DuelistError, match=r"sheets 'About' and 'Data'; call the one"):
-        read(book(tmp_path, About=COVER, Data=[["name"], ["x"], ["y"]]))
+        read(book(tmp_path, About=COVER, Data=[["gpt-4"], ["gpt-5"]]))
 
 
 def test_a_cover_is_not_a_log(tmp_path):

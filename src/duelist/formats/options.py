@@ -81,7 +81,12 @@ def _cases(source: Source) -> list[Any]:
         return [line for _, line in _lines(source)]
     if source.kind == "json":
         values = list(read_json(source.json, source.name))
-        whole = source.suffix != ".jsonl" and len(values) == 1 and isinstance(values[0], list)
+        whole = len(values) == 1 and isinstance(values[0], list)
+        if whole and source.suffix == ".jsonl":
+            raise DuelistError(
+                f"{source.name}: its one list could be the cases or a single case; "
+                "name the file .json, and put a single case in a list of its own"
+            )
         try:
             json.dumps(values, allow_nan=False)
         except ValueError:
@@ -99,16 +104,22 @@ def _cases(source: Source) -> list[Any]:
 
 
 def _table(source: Source, title: str) -> Table:
-    """Any text could be a list, so among several sheets only a title tells it from a cover."""
+    """Any text could be a list, so only a sheet's title or a plain header tells it from a cover."""
     if source.kind != "workbook" or len(source.sheets) == 1:
         return source.table(split_on_spaces=False)
-    for sheet in source.sheets:
-        if column_key(sheet.title) == column_key(title):
-            return sheet
+    named = [sheet for sheet in source.sheets if column_key(sheet.title) == column_key(title)]
+    headed = [sheet for sheet in source.sheets if title == "Options" and _heads_options(sheet.widest_row())]
+    if len(chosen := named or headed) == 1:
+        return chosen[0]
     raise DuelistError(
         f"{source.name}: it has the sheets {listing([repr(sheet.title) for sheet in source.sheets])}; "
         f"call the one to read {title!r}, or hide the others"
     )
+
+
+def _heads_options(row: Row) -> bool:
+    """Whether the row has `name` and only known headings. A cover has `Name` beside the survey's name."""
+    return "name" in map(column_key, row.cells) and all(_roles(Row(0, [cell])) for cell in row.cells if cell)
 
 
 def _holds_lines(source: Source) -> bool:

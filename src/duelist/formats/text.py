@@ -26,7 +26,7 @@ def read_block(stream: TextIO, size: int, name: str, line: int, longest: int = M
     if ("\0" in text or not text.isascii()) and (found := re.search("[\0\udc80-\udcff]", text)):
         place = found.start()
         problem = (
-            "the encoding is not UTF-8 (it may be UTF-16 or Windows-1252); "
+            "the encoding is not UTF-8 (it may be UTF-16 or Windows-1252, or hold a NUL); "
             "save the file as UTF-8, which Excel calls 'CSV UTF-8'"
         )
     elif len(text[last:].encode()) > longest:
