@@ -4,7 +4,7 @@ import pytest
 
 from duelist.errors import DuelistError
 from duelist.formats.logs import read_log
-from tests.formats.helpers import records, tallied
+from tests.formats.helpers import SAVED_OTHERWISE, records, tallied
 
 PAIRS = ["x,y", "y,x", "x,y", "y,z", "z,x"]
 EXPECTED = {("x", "y"): (2, 1, 0), ("y", "z"): (0, 0, 1), ("x", "z"): (0, 0, 1)}
@@ -84,10 +84,21 @@ def test_a_preference_between_the_ends_is_a_share(save):
     assert tallied(save("generator_1,generator_2,preference\nx,y,1.9\nx,y,\n")) == {("x", "y"): (0, 0.2, 0.8)}
 
 
+def test_a_matrix_may_be_labelled_by_its_columns_alone(save):
+    assert tallied(save("x,y\n0,3\n2,0\n")) == {("x", "y"): (3, 0, 2)}
+
+
 def test_a_matrix_of_counts_leaves_unplayed_pairs_out(save):
     found = read_log(save(",z,x,y\nx,0,1,3\ny,2,1,0\nz,0,0,0\n"))[None]
     assert records(found) == {("x", "y"): (3, 0, 1), ("y", "z"): (2, 0, 0)}
     assert (found.tallies.order == "recorded", found.notes) == (False, ("Left out 1 self-comparison.",))
+
+
+@pytest.mark.parametrize("change", SAVED_OTHERWISE.values(), ids=SAVED_OTHERWISE)
+@pytest.mark.parametrize("text", [",x,y,z|x,,3,1|y,2,,0|z,4,5,", "x,0,3,1|y,2,0,0|z,4,5,0"])
+def test_a_matrix_is_known_however_it_is_saved(save, change, text):
+    expected = {("x", "y"): (3, 0, 2), ("x", "z"): (1, 0, 4), ("y", "z"): (0, 0, 5)}
+    assert tallied(save(change(text.replace("|", "\n") + "\n"))) == expected
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,12 @@ def rows(save):
         ("two_games.csv", {}, {("x", "y"): (0, 1, 1)}, [LEFT_OUT]),
         ("chosen.csv", {}, {("coffee", "tea"): (0, 0, 1), ("cocoa", "tea"): (0, 0, 1)}, []),
         ("game.pgn", {}, {("pawn", "rook"): (0, 0, 1)}, []),
+        (
+            "nested.jsonl",
+            {"first": "data.a", "second": "data.b", "winner": "result.selected"},
+            {("x", "y"): (1, 0, 0)},
+            [],
+        ),
         ("hda.csv", {}, {("North", "South"): (2, 1, 0)}, []),
         ("chess.csv", {}, {("pawn", "rook"): (0, 1, 2)}, []),
         (
@@ -77,6 +83,7 @@ def test_files_that_were_misread_or_refused(name, flags, expected, notes):
         ("black,white,result", "0-1 1/2-1/2 1-0", {"first": "black", "second": "white"}),
         ("white,black,winner", "white draw B", {}),
         ("model_1,model_2,g1_winner,g2_winner", "model_1,model_1 tie,model_1 model_2,y", {}),
+        ("a,b,score_a,score_b", "−1,−2 −1,-1 −3,0", {}),
         ("item1,item2,rank1,rank2", "1,2 3,3 10,9", {}),
     ],
 )
@@ -103,6 +110,7 @@ def test_a_win_a_tie_and_a_loss(rows, header, values, flags):
             "row 3: .*'last' in 'rank3'",
         ),
         ("player1,player2,player1_rank,player2_rank|x,y,1,2", {}, "not a known layout"),
+        ("winner,loser,winner_score,loser_score|x,y,about 2,2", {}, "row 2: .*'about 2'"),
         ("a,b,p,q|x,y,x,1", {"winner": "p+q"}, "--winner takes one column"),
         ("a,b,winner|x,y,x", {"first": "a+c", "second": "b"}, "unknown column 'a\\+c'"),
         ("a,b,winner|x,y,x", {"tie": "no", "ignore": "No"}, "different values"),

@@ -112,6 +112,11 @@ def test_columns_that_hold_no_sample(save, header, rows, flags, kept):
     assert list(kinds(save(with_columns(header, *rows)), **flags)) == kept
 
 
+def test_a_rater_spelt_in_several_ways_is_one(save):
+    (sample,) = read_log(save(with_columns("rater", "Zoë", "ZOË", "zoe\u0308.", "Al")))[None].tallies.samples
+    assert (len(sample.labels), sorted(sample.codes)) == (2, [0, 1, 1, 1])
+
+
 def test_long_texts_stay_apart_and_short_rows_are_read(save):
     long = "word " * 500
     path = save(

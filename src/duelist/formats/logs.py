@@ -2,22 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
-from duelist.arrays import Floats, Name
 from duelist.errors import DuelistError, unknown_name
-from duelist.evidence.tallies import Tallies
-from duelist.formats.ballots import read_ballots
-from duelist.formats.cells import column_key, is_number, number
+from duelist.formats.cells import column_key
 from duelist.formats.database import connect
 from duelist.formats.duckdb_tables import Frame
-from duelist.formats.grids import has_row_of_numbers, read_grid
 from duelist.formats.headers import Flags, find_layout
 from duelist.formats.layouts import Column, Layout
-from duelist.formats.matrices import win_counts
+from duelist.formats.matrix_logs import ballot_log, holds_matrix, looks_like_matrix, matrix_log
 from duelist.formats.samples import sample_columns
 from duelist.formats.sources import Source, open_source
 from duelist.formats.suspects import find_suspects
@@ -26,7 +21,6 @@ from duelist.formats.tallying import Tallying
 from duelist.formats.totals import Log, collect
 from duelist.formats.unknown_layouts import unrecognised
 from duelist.formats.winner_column import Vocabulary
-from duelist.wording import counted
 
 __all__ = ["Log", "read_log"]
 
@@ -84,15 +78,17 @@ def read_log(
     with open_source(source) as opened:
         table = None
         if opened.kind not in ("array", "ballots") and not isinstance(source, np.ndarray):
-            table = opened.table(lambda sheet: find_layout(sheet, flags) or _holds_matrix(sheet))
+            table = opened.table(lambda sheet: find_layout(sheet, flags) or holds_matrix(sheet))
         if table and (layout := find_layout(table, flags)):
             return _table_logs(opened, table, _as_told(layout, table, said, order), said)
-        if table and (flags or not _looks_like_matrix(table)):
+        if table and (flags or not looks_like_matrix(table)):
             raise unrecognised(table)
-        if unusable := [*flags, *["order"] * (order == "recorded"), *["ignore"] * bool(said.ignore)]:
-            flag = unusable[0].replace("_", "-")
+        if order == "recorded":
+            raise DuelistError(f"{opened.name}: it does not say which was shown first; leave out --order")
+        if flags or said.ignore:
+            flag = next(iter(flags), "ignore").replace("_", "-")
             raise DuelistError(f"{opened.name}: it has no columns to name; leave out --{flag}")
-        return {None: _ballot_log(opened, unranked) if opened.kind == "ballots" else _matrix_log(opened)}
+        return {None: ballot_log(opened, unranked) if opened.kind == "ballots" else matrix_log(opened)}
 
 
 def _listed(given: Any) -> tuple[Any, ...]:
@@ -120,9 +116,8 @@ def _table_logs(source: Source, table: Table, layout: Layout, said: Vocabulary) 
         kept = {sample.heading for log in logs.values() for sample in log.tallies.samples}
         suspects = find_suspects(tallying, [column for column in samples if layout.heading(column) in kept])
     names = [*layout.first, *layout.second, *(option for option, _ in layout.ranked)]
-    whole = (
-        isinstance(table, Frame) and len(layout.first + layout.second) == 2 and table.holds_integers(*names)
-    )
+    spans = len(layout.first + layout.second) > 2
+    whole = isinstance(table, Frame) and not spans and table.holds_integers(*names)
     for key, log in logs.items():
         options = tuple(int(str(option)) for option in log.tallies.options) if whole else log.tallies.options
         logs[key] = replace(log, tallies=replace(log.tallies, options=options, suspects=suspects))
@@ -137,61 +132,3 @@ def _count_notes(layout: Layout) -> list[str]:
         if "count" not in layout.extras and layout.kind != "counts"
         if column not in layout.columns and column_key(heading) in _COUNT_HEADINGS
     ]
-
-
-def _holds_matrix(sheet: Table) -> bool:
-    return has_row_of_numbers(sheet) and _looks_like_matrix(sheet)
-
-
-def _looks_like_matrix(table: Table) -> bool:
-    """Whether a table with no known header is about as wide as it is long, and all numbers but its labels."""
-    width = max(len(row.cells) for row in table.head)
-    if not width - 2 < sum(1 for _ in islice(table.rows(), width + 10)) < width + 10:
-        return False
-    header = table.widest_row()
-    body = [row for row in table.head if row.number > header.number] or [header]
-    columns = [[row.cell(column) for row in body if row.cell(column)] for column in range(width)]
-    labels, *others = list(filter(None, columns))
-    names = [label for label in labels if number(label) is None]
-    has_text = any(all(number(cell) is None for cell in column) for column in others)
-    if has_text or len(set(names)) < len(names) or not any(map(is_number, chain(*columns))):
-        return False
-    if names or any(map(is_number, header.cells)):
-        return bool(others)
-    # Numbers under headings are a log of numbered options, unless they have a matrix's constant diagonal.
-    start = max(len(header.cells) - len(body), 0)
-    return len({row.cell(at) for at, row in enumerate(body, start)}) == 1
-
-
-def _matrix_log(source: Source) -> Log:
-    grid = read_grid(source)
-    diagonal = np.nan_to_num(grid.values.diagonal())
-    halves = np.eye(len(diagonal), dtype=bool) & bool(np.all(diagonal == 0.5) or np.all(diagonal == 50))
-    grid.refuse(
-        halves | (grid.values % 0.5 > 0) | grid.percent,
-        "{value} is not a count of wins; give counts, or use `duelist solve` for a matrix of chances",
-    )
-    wins = win_counts(grid)
-    notes = [f"Left out {counted(diagonal.sum(), 'self-comparison')}."] if diagonal.any() else []
-    if grid.mostly_adds_up_to(100):
-        notes.append(
-            "The cells were read as win counts. If they are percentages, the certainty means nothing."
-        )
-    return _dense_log(source, grid.options, wins, np.zeros_like(wins), notes)
-
-
-def _ballot_log(source: Source, unranked: str) -> Log:
-    candidates, wins, ties, voters = read_ballots(source, ranked_beats_unranked=unranked == "last")
-    rule = "beats one who is not" if unranked == "last" else "is compared only with others who are"
-    note = f"Read {counted(voters, 'ballot')}. On each, a candidate who is ranked {rule}."
-    return _dense_log(source, candidates, wins, ties, [note])
-
-
-def _dense_log(
-    source: Source, options: tuple[Name, ...], wins: Floats, ties: Floats, notes: list[str]
-) -> Log:
-    first, second = np.nonzero(np.triu((wins > 0) | (wins.T > 0) | (ties > 0), k=1))
-    if not len(first):
-        raise DuelistError(f"{source.name}: it holds no comparison of two options; check the file")
-    counts = wins[first, second], ties[first, second], wins[second, first]
-    return Log(Tallies.of_counts(options, first, second, *counts), tuple(notes))

@@ -39,7 +39,7 @@ def number_macros(decimal_marks: set[str]) -> str:
     return f"""
     CREATE TEMP MACRO missing(x) AS lower(x) IN {literals(UNJUDGED)};
     CREATE TEMP MACRO finite(x) AS if(isfinite(x), x, NULL);
-    CREATE TEMP MACRO number(x) AS finite(try_cast(replace(x, ',', '.') AS DOUBLE));
+    CREATE TEMP MACRO number(x) AS finite(try_cast(replace(replace(x, ',', '.'), '−', '-') AS DOUBLE));
     CREATE TEMP MACRO grouped(x, mark) AS
         number(if(contains(x, mark) AND {thousands}, replace(x, mark, ''), x));
     CREATE TEMP MACRO ahead(a, b) AS
@@ -67,15 +67,16 @@ def _first_won(cell: str) -> OutcomeRule:
 
 def _winner_first(tie: str, winners_score: str, losers_score: str, result: str, score: str) -> OutcomeRule:
     """A tie flag has the last word, since a shoot-out may settle equal scores."""
+    won, lost = f"number({winners_score})", f"number({losers_score})"
     halves = (rf"regexp_extract({text}, '^(\d+) ?[-–:] ?(\d+)$', ['a', 'b'])" for text in (result, score))
-    equal = " OR ".join(
-        [f"ahead({winners_score}, {losers_score}) = 0", *(f"number({x}.a) = number({x}.b)" for x in halves)]
-    )
-    drawn = f"lower({result}) IN {literals([*TIES, 'd'])} OR {equal}"
+    equal = " OR ".join([f"{won} = {lost}", *(f"number({each}.a) = number({each}.b)" for each in halves)])
+    given = f"NOT missing({winners_score}) AND NOT missing({losers_score})"
     return OutcomeRule(
         "first = '' AND second = ''",
-        f"if(missing({tie}), if({drawn}, 0.5, 1), 1 - flag({tie}) / 2)",
-        "write 1 for a tie, and 0 or nothing otherwise",
+        f"""CASE WHEN NOT missing({tie}) THEN 1 - flag({tie}) / 2
+            WHEN lower({result}) IN {literals([*TIES, "d"])} OR {equal} THEN 0.5
+            WHEN {given} AND ({won} IS NULL) <> ({lost} IS NULL) THEN NULL ELSE 1 END""",
+        "write scores as plain numbers, and a tie flag as 1 for a tie and 0 or nothing otherwise",
         remark=f"if(missing({tie}) AND ({equal}), {EQUAL_SCORES_REMARK}, NULL)",
     )
 

@@ -32,7 +32,7 @@ class Tallying:
         import duckdb
 
         self.database, self.table, self.layout, self.said = database, table, layout, said
-        marks = table.decimal_marks(layout.outcome) if layout.kind in ("scores", "winner-first") else set()
+        marks = table.decimal_marks(layout.outcome) if layout.kind == "scores" else set()
         has_numbers = layout.kind != "winner" or "count" in layout.extras
         database.execute((number_macros(marks) if has_numbers else "") + _text_macros(table))
         try:

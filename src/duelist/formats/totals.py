@@ -47,6 +47,11 @@ def collect(database: Database, table: Table, layout: Layout, notes: list[str]) 
     labels = {column: _number(database, f"labels{column}", f"v{column}") for column in samples}
     labels = {column: labels[column] for column in true_samples(layout, labels)}
     entries = _entries(database, list(labels))
+    for column, values in labels.items():
+        # One rater who is spelt in two ways must not count as two.
+        firsts: dict[str, int] = {}
+        same = [firsts.setdefault(_plain(value), code) for code, value in enumerate(values)]
+        entries[f"v{column}"] = np.array(same)[entries[f"v{column}"]]
     remarks = _remarks(database, "pair" if len(layout.ranked) > 2 else "row")
     if idle := sorted(remarks.keys() - set(parts)):
         notes = [*notes, f"No comparison has an outcome in {listing([part or NO_GROUP for part in idle])}."]
@@ -137,10 +142,14 @@ def _remarks(database: Database, unit: str) -> defaultdict[str, list[str]]:
     return notes
 
 
+def _plain(name: str) -> str:
+    return folded(name).removesuffix(".")
+
+
 def _lookalikes(names: list[str]) -> list[str]:
-    """A note on names that differ only in case, spacing or how an accent is encoded."""
+    """A note on names that differ only in case, spacing, a full stop or how an accent is encoded."""
     spellings = defaultdict(list)
     for name in names:
-        spellings[folded(name)].append(name)
+        spellings[_plain(name)].append(name)
     alike = [name for group in spellings.values() if len(group) > 1 for name in group]
     return [f"{listing(alike, 6)} count as different options; spell a name one way if not."] if alike else []
