@@ -78,5 +78,7 @@ def _object_rows(value: dict[str, Any]) -> tuple[list[list[object]], int]:
         if value and all(map(str.isdecimal, map(str, value))):  # an object for each row, under its number
             return _value_rows(list(value.values()))
         index = dict.fromkeys(key for part in value.values() for key in part)
-        return [list(value), *([part.get(key) for part in value.values()] for key in index)], 0
+        # Columns have their keys in common, while the parts of a lone row do not.
+        if len(value) < 2 or len(index) < sum(map(len, value.values())):
+            return [list(value), *([part.get(key) for part in value.values()] for key in index)], 0
     return _value_rows([value])
