@@ -16,6 +16,7 @@ from benchmarks.harness import PEER_PYTHON, ROOT, table
 SCRIPTS = {
     "simulator": ["{data}"],
     "scaling": [],
+    "samplers": [],
     "comparisons": ["{data}/matrices", "cost"],
     "winner_sets": [],
     "matrix_files": [],

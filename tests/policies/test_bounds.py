@@ -3,12 +3,12 @@ import pytest
 
 from duelist.chance import FOREVER, stream
 from duelist.compiling import Kernel
-from duelist.policies.parts.bounds import advance, challenger, new_bounds, record
+from duelist.policies.parts.bounds import add_duel, advance, challenger, new_bounds
 from tests.policies.twins.bounds import upper_bounds
 
 
 def duel_then_wait(bounds, t, a, b, share, later, challengers):
-    changed = record(bounds, t, a, b, share)
+    changed = add_duel(bounds, t, a, b, share)
     advance(bounds, later)
     for option in range(len(challengers)):
         challengers[option] = challenger(bounds, option, later)

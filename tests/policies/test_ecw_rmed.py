@@ -3,8 +3,8 @@ import pytest
 from scipy.optimize import linprog
 
 from duelist.compiling import Kernel
+from duelist.policies.ecw_rmed.empirical import find_winners, new_empirical, update
 from duelist.policies.ecw_rmed.plan import new_plans, plan_cost
-from duelist.policies.ecw_rmed.standings import find_winners, new_standings, update
 from duelist.tournament.built_in import built_in
 from tests.policies.instances import INSTANCES, scattered
 from tests.policies.stepping import follow, steps
@@ -35,7 +35,7 @@ compiled_cost_under = Kernel(cost_under, "a plan's cost")
 
 
 def planned(chances, w):
-    return compiled_cost_under(new_plans(len(chances)), new_standings(len(chances)), np.array(chances), w)
+    return compiled_cost_under(new_plans(len(chances)), new_empirical(len(chances)), np.array(chances), w)
 
 
 def lower_bound(chances, w):

@@ -6,17 +6,17 @@ from scipy import special, stats
 
 from duelist.chance import stream
 from duelist.compiling import Kernel
-from duelist.policies.parts.best_draw import best_draw, new_field, set_bar
+from duelist.policies.parts.best_draw import best_draw, new_betas, set_bar
 from duelist.policies.parts.exp3 import add_score, chance_of, new_weights
-from duelist.policies.parts.tsallis_inf import charge, new_tsallis, normalise, sample
-from duelist.policies.parts.ucb_learner import choose, lease, new_learners, reward
+from duelist.policies.parts.tsallis_inf import add_loss, new_tsallis, normalise, sample
+from duelist.policies.parts.ucb_learner import choose, new_learners, reward, rounds_fixed
 from duelist.policies.parts.variates import heads
 from tests.policies.twins.reductions import Ucb, tsallis_chances
 
 
 def follow_ucb(learners, rewards, choices, leases):
     for turn in range(len(rewards)):
-        choices[turn], leases[turn] = choose(learners, 0), lease(learners, 0)
+        choices[turn], leases[turn] = choose(learners, 0), rounds_fixed(learners, 0)
         reward(learners, 0, rewards[turn, choices[turn]], 1)
 
 
@@ -29,7 +29,7 @@ def follow_tsallis(learner, rate, losses, rng, chances, seen):
                 (learner.now.scale / (loss - learner.now.x)) ** 2,
             )
         option = sample(learner, rng)
-        charge(learner, option, losses[turn, option])
+        add_loss(learner, option, losses[turn, option])
 
 
 def follow_weights(weights, changes, chances):
@@ -40,10 +40,10 @@ def follow_weights(weights, changes, chances):
             chances[turn, option] = chance_of(weights, option, 0.0)
 
 
-def tally_best(field, bar, draws, rng, counts):
-    set_bar(field, bar)
+def tally_best(betas, bar, draws, rng, counts):
+    set_bar(betas, bar)
     for _ in range(draws):
-        counts[best_draw(field, rng)] += 1
+        counts[best_draw(betas, rng)] += 1
 
 
 def toss(rng, tosses, counts):
@@ -93,9 +93,9 @@ def test_a_weight_comes_back_from_underflow():
 @pytest.mark.parametrize("bar", [0.0, 0.45, 0.55, 0.62, 0.9])
 def test_best_draw_has_one_law_wherever_the_bar_is(bar):
     shapes = np.array([[300, 280], [40, 45], [1, 4], [1.5, 3], [20, 35], [9, 10], [1, 1.2]])
-    field, counts = new_field(len(shapes), 1.0), np.zeros(len(shapes))
-    field.shapes[:] = shapes
-    TALLY_BEST(field, bar, 400_000, stream(0), counts)
+    betas, counts = new_betas(len(shapes), 1.0), np.zeros(len(shapes))
+    betas.shapes[:] = shapes
+    TALLY_BEST(betas, bar, 400_000, stream(0), counts)
     laws, grid = stats.beta(*shapes.T), np.linspace(0.2, 1, 20_001)[:, None]
     below = laws.cdf(grid)
     steps = np.diff(np.log(below), axis=0)

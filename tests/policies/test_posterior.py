@@ -4,7 +4,7 @@ from scipy import stats
 
 from duelist.chance import stream
 from duelist.compiling import Kernel
-from duelist.policies.parts.posterior import new_posterior, record_win
+from duelist.policies.parts.posterior import add_result, new_posterior
 from duelist.policies.parts.variates import beta, beta_above_half, exponential, normal
 
 
@@ -16,7 +16,7 @@ def fill(rng, a, b, out):
 
 def follow(posterior, winners, chances):
     for k in range(len(winners)):
-        record_win(posterior, winners[k], 1 - winners[k])
+        add_result(posterior, 1, 0, float(winners[k]))
         chances[k, 0], chances[k, 1] = posterior.above[0, 1], posterior.above[1, 0]
 
 

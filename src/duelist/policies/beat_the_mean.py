@@ -12,24 +12,39 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Floats, Ints, Scalars, scalars
+from duelist.arrays import Floats, Ints, Variables
 from duelist.chance import FOREVER, Rng, below, generator, uniform
 from duelist.compiling import compiled, inlined
 from duelist.policies.protocol import Policy, Setup, require
+
+_BEGUN, _WON = range(2)
+
+
+class Now(Variables):
+    """The test must fail while every rate is from `low` to `high`, and `least` is at most `until`."""
+
+    left: int
+    due: int
+    least: float = 0.0
+    all_due: bool = True
+    low: float = 0.0
+    high: float = 1.0
+    until: float = 0.0
+    test_due: bool = False
 
 
 class BeatTheMean(NamedTuple):
     active: Ints
     """The first `now.left` are active. Of those, the first `now.due` have begun only `now.least` duels."""
-    records: Floats
-    """`records[i, j]` is the duels that i began against j, and its wins in them."""
+    against: Floats
+    """`against[i, j]` is the duels that i began against j, and its wins in them."""
     begun: Floats
     won: Floats
     reach: float
     """c(n) = reach/√n."""
     enough: float
     """The paper's N."""
-    now: Scalars
+    now: Now
 
 
 def start(
@@ -63,7 +78,7 @@ def start(
         np.zeros(size),
         scale * gamma**2 * math.sqrt(surprise),
         enough,
-        scalars(left=size, due=size, least=0.0, level=True, low=0.0, high=1.0, until=0.0, suspect=False),
+        Now(left=size, due=size),
     )
 
 
@@ -79,15 +94,15 @@ def pac_duels(ratio: float, surprise: float) -> float:
 def select(state: BeatTheMean, t: int, rng: Rng) -> tuple[int, int, int]:
     now, active = state.now, state.active
     if now.due == 0:
-        if now.level:
+        if now.all_due:
             now.due, now.least = now.left, now.least + 1
         else:
             gather_due(state)
-        now.suspect |= now.least > now.until
-    if now.suspect:
+        now.test_due |= now.least > now.until
+    if now.test_due:
         review(state)
         if now.left == 1:
-            now.suspect = True  # Comes back here if asked again.
+            now.test_due = True  # So that a later call returns here too.
             return active[0], active[0], FOREVER
     # One draw serves twice: its whole part picks the opponent, and its fraction the initiator.
     drawn = uniform(rng) * now.left
@@ -102,12 +117,12 @@ def select(state: BeatTheMean, t: int, rng: Rng) -> tuple[int, int, int]:
 
 @inlined
 def observe(state: BeatTheMean, t: int, a: int, b: int, share: float) -> None:
-    state.records[a, b, 0] += 1
-    state.records[a, b, 1] += share
+    state.against[a, b, _BEGUN] += 1
+    state.against[a, b, _WON] += share
     begun, won = state.begun[a] + 1, state.won[a] + share
     state.begun[a], state.won[a] = begun, won
     if won < state.now.low * begun or won > state.now.high * begun:
-        state.now.suspect = True
+        state.now.test_due = True
 
 
 @compiled
@@ -122,7 +137,7 @@ def gather_due(state: BeatTheMean) -> None:
         if state.begun[option] == least:
             active[place], active[due] = active[due], option
             due += 1
-    now.least, now.due, now.level = least, due, due == now.left
+    now.least, now.due, now.all_due = least, due, due == now.left
 
 
 @compiled
@@ -132,7 +147,7 @@ def review(state: BeatTheMean) -> None:
     worst, lowest, _, highest = extremes(state)
     radius = state.reach / math.sqrt(now.least) if now.least > 0 else 1.0
     slack = (highest - radius) - (lowest + radius)
-    now.suspect = slack >= 0
+    now.test_due = slack >= 0
     if slack < 0:
         margin = -slack / 4
         now.low, now.high = lowest - margin, highest + margin
@@ -142,8 +157,8 @@ def review(state: BeatTheMean) -> None:
         now.left -= 1
         active[worst], active[now.left] = active[now.left], active[worst]
         for place in range(now.left):
-            state.begun[active[place]] -= state.records[active[place], active[now.left], 0]
-            state.won[active[place]] -= state.records[active[place], active[now.left], 1]
+            state.begun[active[place]] -= state.against[active[place], active[now.left], _BEGUN]
+            state.won[active[place]] -= state.against[active[place], active[now.left], _WON]
         gather_due(state)
     if now.least >= state.enough:
         active[0], now.left = active[extremes(state)[2]], 1

@@ -9,22 +9,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Flags, Ints, Scalars, scalars
+from duelist.arrays import Flags, Ints, Variables
 from duelist.chance import Rng, below, shuffle, uniform
 from duelist.compiling import compiled, inlined
 from duelist.policies.parts.bounds import (
     ALPHA,
     Bounds,
+    add_duel,
     challenger,
     challenger_among,
     due,
     expire,
     new_bounds,
-    record,
     until_expiry,
 )
 from duelist.policies.parts.subset import Subset, draw, include, new_subset
 from duelist.policies.protocol import Policy, Setup
+
+
+class Refutations(Variables):
+    """`refuted` counts the threats that are surely beaten by the option they threaten."""
+
+    refuted: int = 0
 
 
 class Threats(NamedTuple):
@@ -34,8 +40,16 @@ class Threats(NamedTuple):
     listed: Flags
     untested: Subset
     """iK + j, for each threat j to i whose pair is open."""
-    now: Scalars
-    """`refuted` counts the threats that are surely beaten by the option they threaten."""
+    now: Refutations
+
+
+class Now(Variables):
+    """`losses` is how many pairs a winner is thought to lose."""
+
+    losses: int
+    leaders: int = 0
+    favoured: int = 0
+    seen: int = -1
 
 
 class Ccb(NamedTuple):
@@ -44,8 +58,7 @@ class Ccb(NamedTuple):
     shortlisted: Flags
     leaders: Ints
     """Begins with the `now.leaders` leaders, of which the first `now.favoured` are shortlisted."""
-    now: Scalars
-    """`losses` is how many pairs a winner is thought to lose."""
+    now: Now
 
 
 def start(setup: Setup, rng: Rng, *, alpha: float = 0.51) -> Ccb:
@@ -55,14 +68,14 @@ def start(setup: Setup, rng: Rng, *, alpha: float = 0.51) -> Ccb:
         np.zeros(size, np.int64),
         np.zeros((size, size), np.bool_),
         new_subset(size * size, False),
-        scalars(refuted=0),
+        Refutations(),
     )
     return Ccb(
         new_bounds(size, alpha, rng, open_only=True),
         threats,
         np.ones(size, np.bool_),
         np.zeros(size, np.int64),
-        scalars(losses=size, leaders=0, favoured=0, seen=-1),
+        Now(losses=size),
     )
 
 
@@ -90,7 +103,7 @@ def select(state: Ccb, t: int, rng: Rng) -> tuple[int, int, int]:
 
 @inlined
 def observe(state: Ccb, t: int, a: int, b: int, share: float) -> None:
-    winner, loser = record(state.bounds, t, a, b, share)
+    winner, loser = add_duel(state.bounds, t, a, b, share)
     if winner >= 0:
         _follow(state, winner, loser)
 
@@ -121,7 +134,7 @@ def _revise(state: Ccb, rng: Rng) -> None:
         if state.shortlisted[option] & (size - 1 - bounds.sure_losses[option] < most_wins):
             state.shortlisted[option] = False
             if threats.counts[option] != now.losses + 1:
-                _blame_conquerors(state, option)
+                _list_sure_losses(state, option)
         remaining += state.shortlisted[option]
     if remaining == 0:
         _reset(state)
@@ -130,7 +143,7 @@ def _revise(state: Ccb, rng: Rng) -> None:
     for option in range(size):
         if bounds.sure_losses[option] == fewest_losses:
             if bounds.rival_count[option] == 0:
-                _crown(state, option, rng)
+                _confirm_winner(state, option, rng)
             state.leaders[leaders] = state.leaders[favoured]
             state.leaders[favoured if state.shortlisted[option] else leaders] = option
             leaders, favoured = leaders + 1, favoured + state.shortlisted[option]
@@ -138,8 +151,8 @@ def _revise(state: Ccb, rng: Rng) -> None:
 
 
 @inlined
-def _crown(state: Ccb, winner: int, rng: Rng) -> None:
-    """A leader has no open pair. One more loss than it has is enough to rule out any other option."""
+def _confirm_winner(state: Ccb, winner: int, rng: Rng) -> None:
+    """Shortlist a leader that has no open pair. One more loss than it has rules out any other option."""
     threats, needed = state.threats, state.bounds.sure_losses[winner] + 1
     state.shortlisted[winner], state.now.losses = True, needed - 1
     for option in range(len(state.leaders)):
@@ -147,7 +160,7 @@ def _crown(state: Ccb, winner: int, rng: Rng) -> None:
         kept = 0 if option == winner or count < needed else needed
         if kept < count:
             shuffle(rng, threats.lists[option], count)
-            _cut(threats, state.bounds.sure, option, kept)
+            _keep_first(threats, state.bounds.sure, option, kept)
 
 
 @inlined
@@ -155,21 +168,21 @@ def _reset(state: Ccb) -> None:
     state.now.losses = len(state.leaders)
     for option in range(len(state.leaders)):
         state.shortlisted[option] = True
-        _cut(state.threats, state.bounds.sure, option, 0)
+        _keep_first(state.threats, state.bounds.sure, option, 0)
 
 
 @inlined
-def _blame_conquerors(state: Ccb, option: int) -> None:
+def _list_sure_losses(state: Ccb, option: int) -> None:
     threats = state.threats
-    _cut(threats, state.bounds.sure, option, 0)
+    _keep_first(threats, state.bounds.sure, option, 0)
     threats.counts[option] = state.bounds.sure_losses[option]
     for place in range(threats.counts[option]):
-        threats.lists[option, place] = state.bounds.conquerors[option, place]
+        threats.lists[option, place] = state.bounds.beaten_by[option, place]
         threats.listed[option, threats.lists[option, place]] = True
 
 
 @compiled
-def _cut(threats: Threats, sure: Flags, option: int, kept: int) -> None:
+def _keep_first(threats: Threats, sure: Flags, option: int, kept: int) -> None:
     for threat in threats.lists[option, kept : threats.counts[option]]:
         threats.listed[option, threat] = False
         threats.now.refuted -= sure[option, threat]

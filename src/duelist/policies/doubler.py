@@ -11,35 +11,30 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from duelist.arrays import Floats, Ints, Scalars, scalars
+from duelist.arrays import Floats, Ints, Variables
 from duelist.chance import Rng, below, failures_before_success, generator
 from duelist.compiling import inlined
 from duelist.errors import DuelistError
+from duelist.policies.parts import ucb_learner as ucb
 from duelist.policies.parts.sum_tree import add_up, draw, draw_except, new_tree, put_weight, total, weight_of
-from duelist.policies.parts.ucb_learner import (
-    ALPHA,
-    UcbLearners,
-    choose,
-    lease,
-    new_learners,
-    restart,
-    reward,
-    self_duel,
-)
 from duelist.policies.protocol import Policy, Setup
 
 
-class Doubler(NamedTuple):
-    learner: UcbLearners
-    multiset: Floats
-    now: Scalars
+class Now(Variables):
     """`length` is the epoch's; `excluded` is an option known not to be drawn next, or −1."""
+
+    length: int = 0
+    excluded: int = -1
+
+
+class Doubler(NamedTuple):
+    learner: ucb.Learners
+    multiset: Floats
+    now: Now
 
 
 def start(setup: Setup, rng: Rng, *, alpha: float = 3.0) -> Doubler:
-    return Doubler(
-        new_learners(1, setup.size, alpha, rng), new_tree(setup.size), scalars(length=0, excluded=-1)
-    )
+    return Doubler(ucb.new_learners(1, setup.size, alpha, rng), new_tree(setup.size), Now())
 
 
 @inlined
@@ -48,15 +43,15 @@ def select(state: Doubler, t: int, rng: Rng) -> tuple[int, int, int]:
     if learner.rounds[0] == now.length:
         _begin_epoch(state, rng)
     a = draw(multiset, rng) if now.excluded < 0 else draw_except(multiset, rng, now.excluded)
-    b, rounds = choose(learner, 0), 1
+    b, rounds = ucb.choose(learner, 0), 1
     now.excluded = -1
     if a == b:
-        room = min(lease(learner, 0), now.length - learner.rounds[0])
+        room = min(ucb.rounds_fixed(learner, 0), now.length - learner.rounds[0])
         if room > 1:
             rounds = min(1 + failures_before_success(rng, 1 - weight_of(multiset, a) / total(multiset)), room)
             if rounds < room:
                 now.excluded = a
-        self_duel(learner, 0, rounds, rng)
+        ucb.self_duel(learner, 0, rounds, rng)
     return a, b, rounds
 
 
@@ -69,13 +64,13 @@ def _begin_epoch(state: Doubler, rng: Rng) -> None:
     if now.length == 0:
         put_weight(multiset, below(rng, size), 1.0)
     add_up(multiset)
-    restart(learner, 0, rng)
+    ucb.restart(learner, 0, rng)
     now.length = max(2 * now.length, 2)
 
 
 @inlined
 def observe(state: Doubler, t: int, a: int, b: int, share: float) -> None:
-    reward(state.learner, 0, 1 - share, 1)
+    ucb.reward(state.learner, 0, 1 - share, 1)
 
 
 DOUBLER = Policy(
@@ -85,7 +80,7 @@ DOUBLER = Policy(
     start,
     select,
     observe,
-    {"alpha": ALPHA},
+    {"alpha": ucb.ALPHA},
 )
 POLICIES = (DOUBLER,)
 

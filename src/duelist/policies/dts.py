@@ -4,26 +4,40 @@ The candidates have the highest optimistic Copeland score. The first option is t
 a posterior draw. The second does best against it in a fresh draw, among those not sure to beat it, and may be
 the same. D-TS+ breaks a tie for first by the regret that proving each would cost; as in the authors' code,
 that regret is measured from the best score among the candidates.
+
+The steps skip draws whose result is known, which changes no distribution. tests/policies/twins/thompson.py
+has them without shortcuts.
 """
 
 import math
-from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Flags, Floats, Ints, Scalars, scalars
+from duelist.arrays import Flags, Floats, Ints, Variables
 from duelist.chance import FOREVER, Rng, below, failures_before_success, shuffle, uniform
 from duelist.compiling import inlined
-from duelist.policies.parts.bounds import ALPHA, Bounds, advance, new_bounds, record
-from duelist.policies.parts.posterior import Posterior, new_posterior, record_win
+from duelist.policies.parts import decisive_pairs
+from duelist.policies.parts.bounds import ALPHA, Bounds, add_duel, advance, new_bounds
+from duelist.policies.parts.kl import kl
+from duelist.policies.parts.posterior import Posterior, add_result, new_posterior
 from duelist.policies.parts.signs import Signs, beats, draw_signs, new_signs, set_chance
 from duelist.policies.parts.variates import beta_above_half, either, first_event
-from duelist.policies.parts.watch import Watch, begin_watch, likely_beats, new_watch, upset
 from duelist.policies.protocol import Policy, Setup
 
 _DRAWS_PER_LOSS = 8
-"""Beginning a watch costs about this many whole draws for each pair that the leader trails in."""
+"""Finding the decisive pairs costs about this many whole draws for each pair that the leader trails in."""
+
+
+class Now(Variables):
+    """`version` counts changes to the evidence, and `draws` the whole tournaments drawn since the last."""
+
+    first: int
+    version: int = 0
+    draws: int = 0
+    skipping: bool = False
+    pattern: int = 0
 
 
 class Dts(NamedTuple):
@@ -31,7 +45,7 @@ class Dts(NamedTuple):
     bounds: Bounds
     posterior: Posterior
     signs: Signs
-    watch: Watch
+    decisive: decisive_pairs.DecisivePairs
     candidates: Flags
     shortlist: Ints
     threats: Floats
@@ -39,83 +53,98 @@ class Dts(NamedTuple):
     unchallenged: Ints
     """How many more times each option will be first before another draws above ½ against it."""
     assessed: Ints
-    """The `now.version` at which those two were worked out."""
-    now: Scalars
-    """`version` counts changes to the evidence, and `draws` the whole tournaments drawn since the last."""
+    """The `now.version` at which `threats` and `unchallenged` were worked out."""
+    now: Now
 
 
-def _starter(plus: bool) -> Callable[..., Dts]:
-    def start(setup: Setup, rng: Rng, *, alpha: float = 0.51) -> Dts:
-        size = setup.size
-        return Dts(
-            plus,
-            new_bounds(size, alpha, rng),
-            new_posterior(size),
-            new_signs(size),
-            new_watch(size),
-            np.ones(size, np.bool_),
-            np.zeros(size, np.int64),
-            np.zeros((size, size)),
-            np.zeros(size, np.int64),
-            np.full(size, -1),
-            scalars(version=0, draws=0, watching=False, first=size - 1, pattern=0),
-        )
-
-    return start
+def start(plus: bool, setup: Setup, rng: Rng, *, alpha: float = 0.51) -> Dts:
+    size = setup.size
+    return Dts(
+        plus,
+        new_bounds(size, alpha, rng),
+        new_posterior(size),
+        new_signs(size),
+        decisive_pairs.new_decisive_pairs(size),
+        np.ones(size, np.bool_),
+        np.zeros(size, np.int64),
+        np.zeros((size, size)),
+        np.zeros(size, np.int64),
+        np.full(size, -1),
+        Now(first=size - 1),
+    )
 
 
 @inlined
 def select(state: Dts, t: int, rng: Rng) -> tuple[int, int, int]:
-    bounds, watch, now = state.bounds, state.watch, state.now
+    _find_candidates(state, t)
+    a = state.now.first = _first_option(state, rng)
+    if _is_challenged(state, a, rng):
+        return a, _draw_second(state, a, rng), 1
+    return a, a, 1 + _skip_self_duels(state, a, t)
+
+
+@inlined
+def _find_candidates(state: Dts, t: int) -> None:
+    """Those with the fewest sure losses. They change only with the pattern of the bounds."""
+    bounds = state.bounds
     advance(bounds, t)
-    if now.pattern != bounds.now.changes:
-        _find_candidates(state)
-    if not now.watching and now.draws >= _DRAWS_PER_LOSS * watch.trailing[now.first]:
-        begin_watch(watch, state.posterior.above, state.candidates, rng)
-        # D-TS+ needs a whole draw to part tied leaders.
-        now.watching, now.draws = not state.plus or watch.now.leaders == 1, -FOREVER
-    if now.watching and watch.now.calm > 0:
-        watch.now.calm -= 1
-        a = watch.leaders[below(rng, watch.now.leaders)]
-    else:
-        a = _draw_first(state, rng)
-    now.first = a
-    if state.assessed[a] != now.version:
+    if state.now.pattern != bounds.now.changes:
+        fewest = min(bounds.sure_losses)
+        for option in range(len(state.candidates)):
+            state.candidates[option] = bounds.sure_losses[option] == fewest
+        state.now.pattern = bounds.now.changes
+        _forget_shortcuts(state.now)
+
+
+@inlined
+def _first_option(state: Dts, rng: Rng) -> int:
+    """The candidate that wins most in a draw. Until a decisive pair is upset, that is a likely leader."""
+    decisive, now = state.decisive, state.now
+    if not now.skipping and now.draws >= _DRAWS_PER_LOSS * decisive.likely_losses[now.first]:
+        decisive_pairs.find_decisive_pairs(decisive, state.posterior.above, state.candidates, rng)
+        # D-TS+ needs a whole draw to choose among tied leaders.
+        now.skipping, now.draws = not state.plus or decisive.now.leaders == 1, -FOREVER
+    if now.skipping and decisive.now.until_upset > 0:
+        decisive.now.until_upset -= 1
+        return decisive.leaders[below(rng, decisive.now.leaders)]
+    return _draw_first(state, rng)
+
+
+@inlined
+def _is_challenged(state: Dts, a: int, rng: Rng) -> bool:
+    """Whether some option draws above ½ against a. The wait for that is geometric, and is drawn at once."""
+    if state.assessed[a] != state.now.version:
         _assess_threats(state, a, rng)
     if state.unchallenged[a] == 0:
         state.assessed[a] = -1
-        return a, _draw_second(state, a, rng), 1
+        return True
     state.unchallenged[a] -= 1
-    repeats = 0
-    if now.watching and watch.now.leaders == 1 and watch.leaders[0] == a:
-        repeats = min(watch.now.calm, state.unchallenged[a], bounds.now.expiry - t - 1)
-        watch.now.calm -= repeats
-        state.unchallenged[a] -= repeats
-    return a, a, 1 + repeats
+    return False
 
 
 @inlined
-def _find_candidates(state: Dts) -> None:
-    sure_losses, fewest = state.bounds.sure_losses, FOREVER
-    for losses in sure_losses:
-        fewest = min(fewest, losses)
-    for option in range(len(sure_losses)):
-        state.candidates[option] = sure_losses[option] == fewest
-    state.now.pattern = state.bounds.now.changes
-    _forget_plans(state.now)
+def _skip_self_duels(state: Dts, a: int, t: int) -> int:
+    """Pass the further rounds in which a is sure to be first and unchallenged, and count them."""
+    decisive = state.decisive
+    if not (state.now.skipping and decisive.now.leaders == 1 and decisive.leaders[0] == a):
+        return 0
+    rounds = min(decisive.now.until_upset, state.unchallenged[a], state.bounds.now.expiry - t - 1)
+    decisive.now.until_upset -= rounds
+    state.unchallenged[a] -= rounds
+    return rounds
 
 
 @inlined
-def _forget_plans(now: Scalars) -> None:
+def _forget_shortcuts(now: Now) -> None:
     now.version += 1
-    now.draws, now.watching = 0, False
+    now.draws, now.skipping = 0, False
 
 
 @inlined
 def _draw_first(state: Dts, rng: Rng) -> int:
     draw_signs(state.signs, state.posterior.above, rng)
-    if state.now.watching:
-        upset(state.watch, state.signs, rng)
+    if state.now.skipping:
+        decisive_pairs.upset(state.decisive, state.signs, rng)
     state.now.draws += 1
     losses, fewest, tied = state.signs.losses, FOREVER, 0
     for option in range(len(losses)):
@@ -140,16 +169,9 @@ def _proving_cost(state: Dts, option: int, rng: Rng) -> float:
     for rival in range(len(losses)):
         if losses[rival] != losses[option]:
             i, j = (option, rival) if beats(state.signs, option, rival) else (rival, option)
-            cost += (losses[rival] - losses[option]) / _divergence(
-                beta_above_half(rng, shapes[i, j], shapes[j, i])
-            )
+            drawn = beta_above_half(rng, shapes[i, j], shapes[j, i])
+            cost += (losses[rival] - losses[option]) / max(kl(drawn, 0.5), 1e-300)
     return cost
-
-
-@inlined
-def _divergence(chance: float) -> float:
-    """kl(chance, ½), kept off 0."""
-    return max(chance * math.log(2 * chance) + (1 - chance) * math.log(max(2 - 2 * chance, 1e-300)), 1e-300)
 
 
 @inlined
@@ -187,14 +209,14 @@ def _draw_second(state: Dts, a: int, rng: Rng) -> int:
 @inlined
 def observe(state: Dts, t: int, a: int, b: int, share: float) -> None:
     above = state.posterior.above
-    record(state.bounds, t, a, b, share)
-    led, winner = likely_beats(above, a, b), b + int(share) * (a - b)
-    record_win(state.posterior, winner, a + b - winner)
-    gain = int(likely_beats(above, a, b)) - int(led)
-    state.watch.trailing[a] -= gain
-    state.watch.trailing[b] += gain
+    add_duel(state.bounds, t, a, b, share)
+    led = decisive_pairs.likely_beats(above, a, b)
+    add_result(state.posterior, a, b, share)
+    gain = int(decisive_pairs.likely_beats(above, a, b)) - int(led)
+    state.decisive.likely_losses[a] -= gain
+    state.decisive.likely_losses[b] += gain
     set_chance(state.signs, above, a, b)
-    _forget_plans(state.now)
+    _forget_shortcuts(state.now)
 
 
 POLICIES = tuple(
@@ -202,7 +224,7 @@ POLICIES = tuple(
         name,
         "Wu and Liu, NeurIPS 2016",
         "no tied pair; seeks a Copeland winner",
-        _starter(name == "dts+"),
+        partial(start, name == "dts+"),
         select,
         observe,
         {"alpha": ALPHA},

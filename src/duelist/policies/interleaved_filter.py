@@ -1,7 +1,7 @@
 """Interleaved Filter: Yue, Broder, Kleinberg and Joachims, JCSS 2012.
 
-An incumbent duels each option of a pool in turn, drops those that it surely beats, and yields to one that
-surely beats it. If several do, an order drawn once chooses among them.
+An incumbent duels each option of a pool in turn, drops those that it surely beats, and is replaced by one
+that surely beats it. If several do, an order drawn once chooses among them.
 
 After n sweeps, |p − ½| > √(scale·ln(1/δ)/n) exactly when (wins − losses)² > 4·scale·ln(1/δ)·n, so no duel
 needs a root or a division.
@@ -13,10 +13,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Floats, Ints, Scalars, scalars
+from duelist.arrays import Floats, Ints, Variables
 from duelist.chance import FOREVER, Rng, generator
 from duelist.compiling import compiled, inlined
 from duelist.policies.protocol import Policy, Setup, require
+
+
+class Now(Variables):
+    incumbent: int
+    pooled: int
+    turn: int = 0
+    sweep: float = 1.0
+    decisive: bool = False
 
 
 class Filter(NamedTuple):
@@ -25,7 +33,7 @@ class Filter(NamedTuple):
     """The incumbent's wins minus losses against each place in the pool."""
     bar_per_sweep: float
     prunes: bool
-    now: Scalars
+    now: Now
 
 
 def start(prunes: bool, setup: Setup, rng: Rng, *, delta: float | None = None, scale: float = 4.0) -> Filter:
@@ -34,7 +42,7 @@ def start(prunes: bool, setup: Setup, rng: Rng, *, delta: float | None = None, s
     require(0 < delta < 1, "delta", delta, "between 0 and 1")
     require(scale > 0, "scale", scale, "positive")
     order = generator(rng).permutation(setup.size)
-    now = scalars(incumbent=int(order[0]), pooled=setup.size - 1, turn=0, sweep=1.0, decisive=False)
+    now = Now(incumbent=order[0], pooled=setup.size - 1)
     return Filter(order[1:], np.zeros(setup.size - 1), -4 * scale * math.log(delta), prunes, now)
 
 
@@ -56,7 +64,7 @@ def observe(state: Filter, t: int, a: int, b: int, share: float) -> None:
     now.turn += 1
     if now.turn == now.pooled:
         if now.decisive:
-            sift(state)
+            filter_pool(state)
         now.turn = 0
         now.sweep += 1
 
@@ -67,24 +75,24 @@ def is_sure(state: Filter, lead: float) -> bool:
 
 
 @compiled
-def sift(state: Filter) -> None:
+def filter_pool(state: Filter) -> None:
     """End a sweep in which some pair was decided."""
     now = state.now
-    usurper = -1
+    successor = -1
     for place in range(now.pooled):
-        if usurper < 0 and state.leads[place] < 0 and is_sure(state, state.leads[place]):
-            usurper = state.pool[place]
-    deposed = usurper >= 0
+        if successor < 0 and state.leads[place] < 0 and is_sure(state, state.leads[place]):
+            successor = state.pool[place]
+    replaced = successor >= 0
     kept = 0
     for place in range(now.pooled):
         option, lead = state.pool[place], state.leads[place]
-        beaten = lead > 0 and (is_sure(state, lead) or (deposed and state.prunes))
-        if not beaten and option != usurper:
-            state.pool[kept], state.leads[kept] = option, 0.0 if deposed else lead
+        beaten = lead > 0 and (is_sure(state, lead) or (replaced and state.prunes))
+        if not beaten and option != successor:
+            state.pool[kept], state.leads[kept] = option, 0.0 if replaced else lead
             kept += 1
     now.pooled, now.decisive = kept, False
-    if deposed:
-        now.incumbent, now.sweep = usurper, 0.0
+    if replaced:
+        now.incumbent, now.sweep = successor, 0.0
 
 
 def recommend(state: Filter) -> int:

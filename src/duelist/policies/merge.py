@@ -17,8 +17,8 @@ from duelist.arrays import Ints
 from duelist.chance import FOREVER, Rng, below, uniform
 from duelist.compiling import inlined
 from duelist.policies.parts.batches import Batches, new_batches, row_for
-from duelist.policies.parts.bounds import ALPHA, Bounds, advance, challenger_among, new_bounds, record
-from duelist.policies.parts.posterior import Posterior, new_posterior, record_win
+from duelist.policies.parts.bounds import ALPHA, Bounds, add_duel, advance, challenger_among, new_bounds
+from duelist.policies.parts.posterior import Posterior, add_result, new_posterior
 from duelist.policies.parts.variates import beta
 from duelist.policies.protocol import Policy, Setup, require
 
@@ -71,10 +71,9 @@ def select(state: Merge, t: int, rng: Rng) -> tuple[int, int, int]:
 
 @inlined
 def observe(state: Merge, t: int, a: int, b: int, share: float) -> None:
-    record(state.bounds, t, a, b, share)
+    add_duel(state.bounds, t, a, b, share)
     if len(state.posterior.shapes):
-        winner = b + int(share) * (a - b)
-        record_win(state.posterior, winner, a + b - winner)
+        add_result(state.posterior, a, b, share)
 
 
 @inlined

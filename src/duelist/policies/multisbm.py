@@ -6,28 +6,24 @@ picks the second.
 
 from typing import NamedTuple
 
-from duelist.arrays import Scalars, scalars
+from duelist.arrays import Variables
 from duelist.chance import Rng, below
 from duelist.compiling import inlined
-from duelist.policies.parts.ucb_learner import (
-    ALPHA,
-    UcbLearners,
-    choose,
-    lease,
-    new_learners,
-    reward,
-    self_duel,
-)
+from duelist.policies.parts import ucb_learner as ucb
 from duelist.policies.protocol import Policy, Setup
 
 
+class Now(Variables):
+    first: int = -1
+
+
 class MultiSbm(NamedTuple):
-    learners: UcbLearners
-    now: Scalars
+    learners: ucb.Learners
+    now: Now
 
 
 def start(setup: Setup, rng: Rng, *, alpha: float = 3.0) -> MultiSbm:
-    return MultiSbm(new_learners(setup.size, setup.size, alpha, rng), scalars(first=-1))
+    return MultiSbm(ucb.new_learners(setup.size, setup.size, alpha, rng), Now())
 
 
 @inlined
@@ -35,16 +31,16 @@ def select(state: MultiSbm, t: int, rng: Rng) -> tuple[int, int, int]:
     if state.now.first < 0:
         state.now.first = below(rng, len(state.learners.order))
     a = state.now.first
-    b, rounds = choose(state.learners, a), 1
+    b, rounds = ucb.choose(state.learners, a), 1
     if a == b:
-        rounds = lease(state.learners, a)
-        self_duel(state.learners, a, rounds, rng)
+        rounds = ucb.rounds_fixed(state.learners, a)
+        ucb.self_duel(state.learners, a, rounds, rng)
     return a, b, rounds
 
 
 @inlined
 def observe(state: MultiSbm, t: int, a: int, b: int, share: float) -> None:
-    reward(state.learners, a, 1 - share, 1)
+    ucb.reward(state.learners, a, 1 - share, 1)
     state.now.first = b
 
 
@@ -56,6 +52,6 @@ POLICIES = (
         start,
         select,
         observe,
-        {"alpha": ALPHA},
+        {"alpha": ucb.ALPHA},
     ),
 )

@@ -3,20 +3,28 @@
 The first option is the one that beats all others in a posterior draw or, if none does, the one least often
 first. The second has the highest upper bound against it, and may be the same.
 
-No draw need be made: at most one option sweeps it, each with the product of its chances against the others.
+No draw need be made: at most one option beats all others, with the product of its chances against them.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Floats, Ints, Scalars, scalars
+from duelist.arrays import Floats, Ints, Variables
 from duelist.chance import FOREVER, Rng, below, failures_before_success, uniform
 from duelist.compiling import inlined
-from duelist.policies.parts.bounds import ALPHA, Bounds, advance, challenger, new_bounds, record
-from duelist.policies.parts.posterior import Posterior, new_posterior, record_win
+from duelist.policies.parts.bounds import ALPHA, Bounds, add_duel, advance, challenger, new_bounds
+from duelist.policies.parts.posterior import Posterior, add_result, new_posterior
 from duelist.policies.parts.sum_tree import draw_except, item_at, new_tree, set_weight, total, weight_of
 from duelist.policies.protocol import Policy, Setup
+
+
+class Now(Variables):
+    """`excluded` is an option known not to beat all others in the next draw, or −1."""
+
+    least_first: int
+    fewest: int = 0
+    excluded: int = -1
 
 
 class Rcs(NamedTuple):
@@ -24,13 +32,12 @@ class Rcs(NamedTuple):
     posterior: Posterior
     products: Floats
     """For each option, a binary tree of products over its row of `posterior.above`."""
-    sweeps: Floats
+    beats_all: Floats
     """A sum tree of each option's chance to beat all others."""
     times_first: Ints
-    neglected: Ints
-    """The first `now.neglected` entries include every option that has been first only `now.fewest` times."""
-    now: Scalars
-    """`stumbling` is an option known not to sweep the next draw, or −1."""
+    least_first: Ints
+    """Its first `now.least_first` include every option that has been first only `now.fewest` times."""
+    now: Now
 
 
 def start(setup: Setup, rng: Rng, *, alpha: float = 0.501) -> Rcs:
@@ -50,22 +57,22 @@ def start(setup: Setup, rng: Rng, *, alpha: float = 0.501) -> Rcs:
         new_tree(size, products[0, 1]),
         np.zeros(size, np.int64),
         np.arange(size),
-        scalars(stumbling=-1, neglected=size, fewest=0),
+        Now(least_first=size),
     )
 
 
 @inlined
 def select(state: Rcs, t: int, rng: Rng) -> tuple[int, int, int]:
     advance(state.bounds, t)
-    a = _sweeper(state, rng)
+    a = _drawn_winner(state, rng)
     if a < 0:
         a = _least_often_first(state, rng)
     b, rounds = challenger(state.bounds, a, t), 1
-    state.now.stumbling = -1
+    state.now.excluded = -1
     if a == b:
-        rounds += failures_before_success(rng, 1 - weight_of(state.sweeps, a))
+        rounds += failures_before_success(rng, 1 - weight_of(state.beats_all, a))
         if t + rounds < state.bounds.now.expiry:
-            state.now.stumbling = a
+            state.now.excluded = a
         else:
             rounds = state.bounds.now.expiry - t
     state.times_first[a] = min(state.times_first[a], FOREVER - rounds) + rounds
@@ -73,43 +80,40 @@ def select(state: Rcs, t: int, rng: Rng) -> tuple[int, int, int]:
 
 
 @inlined
-def _sweeper(state: Rcs, rng: Rng) -> int:
+def _drawn_winner(state: Rcs, rng: Rng) -> int:
     """The option that beats all others in a posterior draw, or −1."""
-    sweeps, stumbling = state.sweeps, state.now.stumbling
+    beats_all, excluded = state.beats_all, state.now.excluded
     position = uniform(rng)
-    if stumbling < 0:
-        return item_at(sweeps, position) if position < total(sweeps) else -1
-    own = weight_of(sweeps, stumbling)
-    return draw_except(sweeps, rng, stumbling) if position * (1 - own) < total(sweeps) - own else -1
+    if excluded < 0:
+        return item_at(beats_all, position) if position < total(beats_all) else -1
+    own = weight_of(beats_all, excluded)
+    return draw_except(beats_all, rng, excluded) if position * (1 - own) < total(beats_all) - own else -1
 
 
 @inlined
 def _least_often_first(state: Rcs, rng: Rng) -> int:
-    now, neglected = state.now, state.neglected
+    now, least_first = state.now, state.least_first
     while True:
-        if now.neglected == 0:
-            now.fewest = FOREVER
-            for times in state.times_first:
-                now.fewest = min(now.fewest, times)
-            for option in range(len(neglected)):
-                neglected[now.neglected] = option
-                now.neglected += state.times_first[option] == now.fewest
-        place = below(rng, now.neglected)
-        option = neglected[place]
-        now.neglected -= 1
-        neglected[place] = neglected[now.neglected]
+        if now.least_first == 0:
+            now.fewest = min(state.times_first)
+            for option in range(len(least_first)):
+                least_first[now.least_first] = option
+                now.least_first += state.times_first[option] == now.fewest
+        place = below(rng, now.least_first)
+        option = least_first[place]
+        now.least_first -= 1
+        least_first[place] = least_first[now.least_first]
         if state.times_first[option] == now.fewest:
             return option
 
 
 @inlined
 def observe(state: Rcs, t: int, a: int, b: int, share: float) -> None:
-    record(state.bounds, t, a, b, share)
-    winner = b + int(share) * (a - b)
-    record_win(state.posterior, winner, a + b - winner)
+    add_duel(state.bounds, t, a, b, share)
+    add_result(state.posterior, a, b, share)
     _multiply_out(state, a, b)
     _multiply_out(state, b, a)
-    state.now.stumbling = -1
+    state.now.excluded = -1
 
 
 @inlined
@@ -120,7 +124,7 @@ def _multiply_out(state: Rcs, option: int, rival: int) -> None:
         tree[node] = product
         product *= tree[node ^ 1]
         node >>= 1
-    set_weight(state.sweeps, option, product)
+    set_weight(state.beats_all, option, product)
 
 
 POLICIES = (

@@ -6,7 +6,7 @@ Both options come from one EXP3 distribution q. The winner's score rises by γ /
 import math
 from typing import NamedTuple
 
-from duelist.arrays import Scalars, scalars
+from duelist.arrays import Variables
 from duelist.chance import Rng, below, failures_before_success, uniform
 from duelist.compiling import inlined
 from duelist.policies.parts.exp3 import Weights, add_score, chance_of, checked_gamma, new_weights, sample
@@ -18,13 +18,20 @@ _WORTH_CROSSING = 0.75
 """An option with this chance meets itself often enough to draw the length of the stretch."""
 
 
+class Now(Variables):
+    """After a stretch of self-duels, `held` is its option and `straying` each side's chance of another."""
+
+    gamma: float
+    held: int = -1
+    straying: float = 0.0
+
+
 class Rex3(NamedTuple):
     anytime: bool
     spread: float
     """K ln K."""
     weights: Weights
-    now: Scalars
-    """After a stretch of self-duels, `held` is its option and `straying` each side's chance of another."""
+    now: Now
 
 
 def start(setup: Setup, rng: Rng, *, gamma: float | None = None, anytime: bool = False) -> Rex3:
@@ -32,7 +39,7 @@ def start(setup: Setup, rng: Rng, *, gamma: float | None = None, anytime: bool =
     spread = setup.size * math.log(setup.size)
     if gamma is None:
         gamma = 0.5 if anytime else min(0.5, math.sqrt(spread / setup.known_horizon()))
-    now = scalars(gamma=checked_gamma(gamma), held=-1, straying=0.0)
+    now = Now(gamma=checked_gamma(gamma))
     return Rex3(anytime, spread, new_weights(setup.size), now)
 
 

@@ -10,25 +10,29 @@ gives a few percent more regret.
 
 from typing import NamedTuple
 
-from duelist.arrays import Scalars, scalars
+from duelist.arrays import Variables
 from duelist.chance import Rng, below
 from duelist.compiling import inlined
-from duelist.policies.parts.bounds import ALPHA, Bounds, challenge, due, expire, new_bounds, record
+from duelist.policies.parts.bounds import ALPHA, Bounds, add_duel, challenge, due, expire, new_bounds
 from duelist.policies.parts.subset import Subset, include, new_subset
 from duelist.policies.protocol import Policy, Setup
 
 NOBODY = -1
 
 
+class Now(Variables):
+    favourite: int = NOBODY
+
+
 class Rucb(NamedTuple):
     bounds: Bounds
     candidates: Subset
-    now: Scalars
+    now: Now
 
 
 def start(setup: Setup, rng: Rng, *, alpha: float = 0.51, unplayed: float = 1.0) -> Rucb:
     bounds = new_bounds(setup.size, alpha, rng, unplayed=unplayed)
-    return Rucb(bounds, new_subset(setup.size, True), scalars(favourite=NOBODY))
+    return Rucb(bounds, new_subset(setup.size, True), Now())
 
 
 @inlined
@@ -56,7 +60,7 @@ def select(state: Rucb, t: int, rng: Rng) -> tuple[int, int, int]:
 
 @inlined
 def observe(state: Rucb, t: int, a: int, b: int, share: float) -> None:
-    _, loser = record(state.bounds, t, a, b, share)
+    _, loser = add_duel(state.bounds, t, a, b, share)
     if loser >= 0:
         include(state.candidates, loser, state.bounds.sure_losses[loser] == 0)
 

@@ -13,12 +13,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Ints, Scalars, scalars
+from duelist.arrays import Ints, Variables
 from duelist.chance import FOREVER, Rng, below, generator
 from duelist.compiling import compiled, inlined
+from duelist.policies.parts.kl import kl
 from duelist.policies.protocol import Policy, Setup
 
 NOBODY = -1
+
+
+class Now(Variables):
+    """The survivor at `turn` has met `opponent` in `duels` duels, and is `lead` ahead."""
+
+    epoch: int = 0
+    end: int = 1
+    surprise: float = 0.0
+    answer: int = NOBODY
+    alive: int = 0
+    sweep: int = 0
+    turn: int = 0
+    opponent: int = NOBODY
+    duels: int = 0
+    lead: int = 0
+    needed: float = 0.0
 
 
 class Scb(NamedTuple):
@@ -30,17 +47,14 @@ class Scb(NamedTuple):
     known: Ints
     """How many of each option's pairs are known."""
     rewards: Ints
-    now: Scalars
-    """The survivor at `turn` has met `opponent` in `duels` duels, and is `lead` ahead."""
+    now: Now
 
 
 def start(setup: Setup, rng: Rng) -> Scb:
     size = setup.size
     survivors, known, rewards = np.zeros((3, size), np.int64)
-    epoch = {"epoch": 0, "end": 1, "surprise": 0.0, "answer": NOBODY, "alive": 0, "sweep": 0}
-    now = scalars(**epoch, turn=0, opponent=NOBODY, duels=0, lead=0, needed=0.0)
     return Scb(
-        generator(rng).permutation(size), survivors, np.zeros((size, size), np.int8), known, rewards, now
+        generator(rng).permutation(size), survivors, np.zeros((size, size), np.int8), known, rewards, Now()
     )
 
 
@@ -87,8 +101,7 @@ def _begin_epoch(state: Scb, t: int) -> None:
     now.answer, now.opponent, now.alive, now.sweep, now.turn = NOBODY, NOBODY, size, 1, 0
     for option in range(size):
         state.survivors[option], state.known[option], state.rewards[option] = state.order[option], 0, 0
-        for other in range(size):
-            state.results[option, other] = 0
+    state.results.fill(0)
 
 
 @inlined
@@ -112,7 +125,7 @@ def _eliminate(state: Scb) -> None:
     floor, kept, all_known = _lower_end(most / pulls, level), 0, True
     for option in state.survivors[: now.alive]:
         mean = state.rewards[option] / pulls
-        if mean >= floor or _divergence(mean, floor) <= level:
+        if mean >= floor or kl(mean, floor) <= level:
             state.survivors[kept] = option
             kept += 1
             all_known &= state.known[option] == size - 1
@@ -120,9 +133,7 @@ def _eliminate(state: Scb) -> None:
     if kept == 1 or all_known:
         best = -size
         for option in state.survivors[:kept]:
-            score = 0
-            for result in state.results[option]:
-                score += result
+            score = state.results[option].sum()
             if score > best:
                 now.answer, best = option, score
 
@@ -133,14 +144,8 @@ def _lower_end(mean: float, level: float) -> float:
     low, high = 0.0, mean
     while high - low > 1e-12:
         middle = (low + high) / 2
-        low, high = (middle, high) if _divergence(mean, middle) > level else (low, middle)
+        low, high = (middle, high) if kl(mean, middle) > level else (low, middle)
     return low
-
-
-@compiled
-def _divergence(p: float, q: float) -> float:
-    heads = p * math.log(p / q) if p > 0 else 0.0
-    return heads + ((1 - p) * math.log((1 - p) / (1 - q)) if p < 1 else 0.0)
 
 
 POLICIES = (

@@ -8,23 +8,15 @@ from typing import NamedTuple
 
 from duelist.chance import Rng, below
 from duelist.compiling import inlined
+from duelist.policies.parts import ucb_learner as ucb
 from duelist.policies.parts.exp3 import Weights, add_score, chance_of, checked_gamma, new_weights, sample
-from duelist.policies.parts.ucb_learner import (
-    ALPHA,
-    UcbLearners,
-    choose,
-    lease,
-    new_learners,
-    reward,
-    self_duel,
-)
 from duelist.policies.protocol import Policy, Setup, require
 
 LEFT, RIGHT = 0, 1
 
 
 class Sparring(NamedTuple):
-    learners: UcbLearners
+    learners: ucb.Learners
     weights: tuple[Weights, Weights]
     gamma: float
     """EXP3's share of exploration, or 0 when the learners are UCB."""
@@ -39,7 +31,7 @@ def start(
     if learner == "exp3" and gamma is None:
         gamma = min(1, math.sqrt(size * math.log(size) / ((math.e - 1) * setup.known_horizon())))
     return Sparring(
-        new_learners(2, size, alpha, rng),
+        ucb.new_learners(2, size, alpha, rng),
         (new_weights(size), new_weights(size)),
         0.0 if gamma is None else checked_gamma(gamma),
     )
@@ -53,10 +45,10 @@ def select(state: Sparring, t: int, rng: Rng) -> tuple[int, int, int]:
             _credit(state, below(rng, 2), a)
         return a, b, 1
     learners = state.learners
-    a, b, rounds = choose(learners, LEFT), choose(learners, RIGHT), 1
+    a, b, rounds = ucb.choose(learners, LEFT), ucb.choose(learners, RIGHT), 1
     if a == b:
-        rounds = min(lease(learners, LEFT), lease(learners, RIGHT))
-        reward(learners, RIGHT, rounds - self_duel(learners, LEFT, rounds, rng), rounds)
+        rounds = min(ucb.rounds_fixed(learners, LEFT), ucb.rounds_fixed(learners, RIGHT))
+        ucb.reward(learners, RIGHT, rounds - ucb.self_duel(learners, LEFT, rounds, rng), rounds)
     return a, b, rounds
 
 
@@ -65,8 +57,8 @@ def observe(state: Sparring, t: int, a: int, b: int, share: float) -> None:
     if state.gamma:
         _credit(state, LEFT if share else RIGHT, a if share else b)
     else:
-        reward(state.learners, LEFT, share, 1)
-        reward(state.learners, RIGHT, 1 - share, 1)
+        ucb.reward(state.learners, LEFT, share, 1)
+        ucb.reward(state.learners, RIGHT, 1 - share, 1)
 
 
 @inlined
@@ -85,7 +77,7 @@ POLICIES = (
         observe,
         {
             "learner": "ucb or exp3",
-            "alpha": ALPHA,
+            "alpha": ucb.ALPHA,
             "gamma": "EXP3's share of exploration; by default √(K ln K / ((e − 1) T))",
         },
     ),

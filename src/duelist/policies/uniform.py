@@ -4,21 +4,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Ints, Scalars, scalars
+from duelist.arrays import Ints, Variables
 from duelist.chance import Rng, generator
 from duelist.compiling import inlined
 from duelist.policies.protocol import Policy, Setup
 
 
+class Now(Variables):
+    turn: int = 0
+
+
 class RoundRobin(NamedTuple):
     pairs: Ints
-    now: Scalars
+    now: Now
 
 
 def start(setup: Setup, rng: Rng) -> RoundRobin:
     options = np.arange(setup.size)
     pairs = np.array((options[:, None] < options).nonzero(), np.int32).T
-    return RoundRobin(pairs.take(generator(rng).permutation(len(pairs)), 0), scalars(turn=0))
+    return RoundRobin(pairs.take(generator(rng).permutation(len(pairs)), 0), Now())
 
 
 @inlined

@@ -9,18 +9,10 @@ changes by less than adding it to the losses would round off. Such rounds are cr
 import math
 from typing import NamedTuple
 
-from duelist.arrays import Scalars, scalars
+from duelist.arrays import Variables
 from duelist.chance import Rng, failures_before_success
 from duelist.compiling import inlined
-from duelist.policies.parts.tsallis_inf import (
-    Tsallis,
-    charge,
-    new_tsallis,
-    normalise,
-    sample,
-    stray,
-    straying,
-)
+from duelist.policies.parts import tsallis_inf as tsallis
 from duelist.policies.parts.variates import at_least_one, heads
 from duelist.policies.protocol import Policy, Setup, require
 
@@ -30,45 +22,51 @@ _MOST_DRIFT, _HEADROOM = 0.04, 1.1
 """A stretch ends before that chance can drift by this share, so it stays under this multiple of itself."""
 
 
+class Now(Variables):
+    """`held` is the option of a stretch that ended because a side may stray, with chance `ceiling` each."""
+
+    held: int = -1
+    ceiling: float = 0.0
+
+
 class Versatile(NamedTuple):
     rate: float
     shared: bool
     rounding: float
     """The relative error of an addition."""
-    learners: tuple[Tsallis, Tsallis]
-    now: Scalars
-    """`held` is the option of a stretch that ended because a side may stray, with chance `ceiling` each."""
+    learners: tuple[tsallis.Tsallis, tsallis.Tsallis]
+    now: Now
 
 
 def start(setup: Setup, rng: Rng, *, rate: float = 2.0, shared: bool = False) -> Versatile:
     require(0.001 <= rate <= 1000, "rate", rate, "from 0.001 to 1000")
-    left = new_tsallis(setup.size)
-    right = left if shared else new_tsallis(setup.size)
-    return Versatile(float(rate), shared, 2.0**-54, (left, right), scalars(held=-1, ceiling=0.0))
+    left = tsallis.new_tsallis(setup.size)
+    right = left if shared else tsallis.new_tsallis(setup.size)
+    return Versatile(float(rate), shared, 2.0**-54, (left, right), Now())
 
 
 @inlined
 def select(state: Versatile, t: int, rng: Rng) -> tuple[int, int, int]:
     (left, right), now = state.learners, state.now
     scale = 2 * math.sqrt(t) / state.rate
-    normalise(left, scale)
+    tsallis.normalise(left, scale)
     if not state.shared:
-        normalise(right, scale)
+        tsallis.normalise(right, scale)
     if now.held < 0:
-        a, b = sample(left, rng), sample(right, rng)
+        a, b = tsallis.sample(left, rng), tsallis.sample(right, rng)
     else:
         left_strays, right_strays = at_least_one(rng, now.ceiling)
-        a = stray(left, now.held, now.ceiling, rng) if left_strays else now.held
-        b = stray(right, now.held, now.ceiling, rng) if right_strays else now.held
+        a = tsallis.stray(left, now.held, now.ceiling, rng) if left_strays else now.held
+        b = tsallis.stray(right, now.held, now.ceiling, rng) if right_strays else now.held
         now.held = -1
     if a != b:
         return a, b, 1
     rounds = _stretch(state, a, t, rng)
     lost = 0.5 * rounds if state.shared else heads(rng, rounds)
     if lost > 0:
-        charge(left, a, lost)
+        tsallis.add_loss(left, a, lost)
     if lost < rounds and not state.shared:
-        charge(right, a, rounds - lost)
+        tsallis.add_loss(right, a, rounds - lost)
     return a, a, rounds
 
 
@@ -76,10 +74,10 @@ def select(state: Versatile, t: int, rng: Rng) -> tuple[int, int, int]:
 def _stretch(state: Versatile, option: int, t: int, rng: Rng) -> int:
     """How many self-duels to play now."""
     left, right = state.learners
-    chance, scale = max(straying(left, option), straying(right, option)), left.now.scale
+    chance, scale = max(tsallis.straying(left, option), tsallis.straying(right, option)), left.now.scale
     if not 0 < chance < _SETTLED:
         return 1
-    # Its relative change in a round: t grows, and x moves against rivals at least scale / √chance away.
+    # The chance's relative change in a round, as t grows and as x moves. Rivals are scale / √chance from x.
     drift = 1 / t + 2 * math.sqrt(chance) * (1 / scale + 1 / t)
     rounded_off = state.rounding * min(left.losses[option], right.losses[option])
     if 2 * drift * chance > rounded_off:
@@ -93,7 +91,7 @@ def _stretch(state: Versatile, option: int, t: int, rng: Rng) -> int:
 
 @inlined
 def observe(state: Versatile, t: int, a: int, b: int, share: float) -> None:
-    charge(state.learners[int(share)], b if share else a, 0.5 if state.shared else 1.0)
+    tsallis.add_loss(state.learners[int(share)], b if share else a, 0.5 if state.shared else 1.0)
 
 
 POLICIES = (

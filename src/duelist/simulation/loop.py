@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Floats, Ints, Scalars, scalars
+from duelist.arrays import Floats, Ints, Variables
 from duelist.chance import Rng, uniform
 from duelist.compiling import Kernel
 from duelist.policies.protocol import Policy
@@ -26,6 +26,17 @@ class Arena(NamedTuple):
     checkpoints: Ints
 
 
+class Now(Variables):
+    """`passed` counts checkpoints. `held_option` is still to play itself for `held_rounds` rounds."""
+
+    played: int = 0
+    regret: float = 0.0
+    passed: int = 0
+    held_option: int = 0
+    held_rounds: int = 0
+    traced: int = 0
+
+
 class Run(NamedTuple):
     policy_rng: Rng
     judge_rng: Rng
@@ -35,7 +46,7 @@ class Run(NamedTuple):
     """Cumulative, at each checkpoint passed."""
     trace: Ints
     """Rows of (round, winner, loser) for the duels between distinct options; no rows means no record."""
-    now: Scalars
+    now: Now
 
 
 def new_run(arena: Arena, policy_rng: Rng, judge_rng: Rng, trace_rows: int = 0) -> Run:
@@ -45,7 +56,7 @@ def new_run(arena: Arena, policy_rng: Rng, judge_rng: Rng, trace_rows: int = 0) 
         np.zeros(arena.chances.shape, np.int64),
         np.zeros(len(arena.checkpoints)),
         np.zeros((trace_rows, 3), np.int64),
-        scalars(played=0, regret=0.0, passed=0, held_option=0, held_rounds=0, traced=0),
+        Now(),
     )
 
 

@@ -1,8 +1,8 @@
 """ECW-RMED: Komiyama, Honda and Nakagawa, ICML 2016.
 
-Each pass first duels, once, every pair that is too thin or too near a tie as the pass begins, and then the
-queued pairs. After each of those it queues an empirical Copeland winner against itself and, unless the
-evidence proves that winner, the pairs that are short of the cheapest plan for a proof.
+Each pass first duels, once, every pair that is too seldom played or too near a tie as the pass begins, and
+then the queued pairs. After each of those it queues an empirical Copeland winner against itself and, unless
+the evidence proves that winner, the pairs that are short of the cheapest plan for a proof.
 
 ln t and ln ln t count as at least 1, and ties go to the lower index.
 """
@@ -12,30 +12,49 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Flags, Floats, Ints, Scalars, scalars
+from duelist.arrays import Flags, Floats, Ints, Variables
 from duelist.chance import Rng
 from duelist.compiling import inlined
 from duelist.policies import uniform
+from duelist.policies.ecw_rmed.empirical import Empirical, find_winners, new_empirical, update
 from duelist.policies.ecw_rmed.plan import Plans, cheapest_winner, forget_rival, new_plans, piece_for, reprice
 from duelist.policies.ecw_rmed.proof import Proofs, forget_proofs, new_proofs, proved_until
-from duelist.policies.ecw_rmed.standings import Standings, find_winners, new_standings, update
 from duelist.policies.parts.log_clock import last_round_within
 from duelist.policies.protocol import Policy, Setup, require
 
 
+class Now(Variables):
+    """A pair is forced if it has under `quota` duels, or a win rate within `band` of ½."""
+
+    alpha: float
+    beta: float
+    quota: float = 0.0
+    band: float = 0.0
+    listed: int = 0
+    forced: int = 0
+    head: int = 0
+    tail: int
+    waiting: int = 0
+    follow_up: bool = False
+    outdated: bool = True
+    planned: int = -1
+    plan_until: float = 0.0
+    proved_until: float = 0.0
+
+
 class EcwRmed(NamedTuple):
-    table: Standings
+    table: Empirical
     proofs: Proofs
     plans: Plans
     wins: Floats
     pairs: Ints
-    suspects: Ints
-    """The first `now.suspects` include every pair that the next pass could force."""
-    suspected: Flags
+    listed: Ints
+    """The first `now.listed` include every pair that the next pass could force."""
+    is_listed: Flags
     queue: Ints
     """A ring: this pass's `now.waiting` pairs from `now.head` on, then the next pass's up to `now.tail`."""
     queued: Flags
-    now: Scalars
+    now: Now
 
 
 def start(setup: Setup, rng: Rng, *, alpha: float = 3.0, beta: float = 0.01) -> EcwRmed:
@@ -43,11 +62,8 @@ def start(setup: Setup, rng: Rng, *, alpha: float = 3.0, beta: float = 0.01) -> 
     require(beta >= 0, "beta", beta, "at least 0")
     size = setup.size
     pairs = uniform.start(setup, rng).pairs
-    forcing = {"alpha": float(alpha), "beta": float(beta), "quota": 0.0, "band": 0.0, "suspects": 0}
-    passes = {"forced": 0, "head": 0, "tail": len(pairs), "waiting": 0, "follow_up": False}
-    planning = {"outdated": True, "planned": -1, "plan_until": 0.0, "proved_until": 0.0}
     return EcwRmed(
-        new_standings(size),
+        new_empirical(size),
         new_proofs(size),
         new_plans(size),
         np.zeros((size, size)),
@@ -56,7 +72,7 @@ def start(setup: Setup, rng: Rng, *, alpha: float = 3.0, beta: float = 0.01) -> 
         np.zeros((size, size), bool),
         np.resize(pairs, (len(pairs) + size + 1, 2)),
         ~np.eye(size, dtype=bool),
-        scalars(**forcing, **passes, **planning),
+        Now(alpha=alpha, beta=beta, tail=len(pairs)),
     )
 
 
@@ -71,7 +87,7 @@ def select(state: EcwRmed, t: int, rng: Rng) -> tuple[int, int, int]:
         alone = now.forced == 0 and now.waiting == 1
     if now.forced > 0:
         now.forced, now.planned = now.forced - 1, -1
-        return int(state.suspects[now.forced, 0]), int(state.suspects[now.forced, 1]), 1
+        return int(state.listed[now.forced, 0]), int(state.listed[now.forced, 1]), 1
     a, b = int(state.queue[now.head, 0]), int(state.queue[now.head, 1])
     now.head = now.head + 1 if now.head + 1 < len(state.queue) else 0
     now.waiting, now.follow_up = now.waiting - 1, True
@@ -89,8 +105,8 @@ def observe(state: EcwRmed, t: int, a: int, b: int, share: float) -> None:
     flipped = update(state.table, a, b, state.wins[a, b], state.wins[b, a])
     if not state.now.outdated:
         revise(state, a, b, flipped)
-    if not state.suspected[a, b] and is_forced(state, a, b):
-        suspect(state, a, b)
+    if not state.is_listed[a, b] and is_forced(state, a, b):
+        list_pair(state, a, b)
 
 
 @inlined
@@ -119,10 +135,10 @@ def is_forced(state: EcwRmed, a: int, b: int) -> bool:
 
 
 @inlined
-def suspect(state: EcwRmed, a: int, b: int) -> None:
-    state.suspects[state.now.suspects, 0], state.suspects[state.now.suspects, 1] = a, b
-    state.suspected[a, b] = state.suspected[b, a] = True
-    state.now.suspects += 1
+def list_pair(state: EcwRmed, a: int, b: int) -> None:
+    state.listed[state.now.listed, 0], state.listed[state.now.listed, 1] = a, b
+    state.is_listed[a, b] = state.is_listed[b, a] = True
+    state.now.listed += 1
 
 
 @inlined
@@ -130,14 +146,14 @@ def begin_pass(state: EcwRmed, log_t: float) -> None:
     """The band only narrows, so a pair becomes forced only by being played or when the quota rises."""
     now = state.now
     quota = np.ceil(now.alpha * math.sqrt(log_t))
-    pairs, count = (state.pairs, len(state.pairs)) if quota > now.quota else (state.suspects, now.suspects)
-    now.quota, now.band, now.suspects = quota, now.beta / max(1.0, math.log(log_t)), 0
+    pairs, count = (state.pairs, len(state.pairs)) if quota > now.quota else (state.listed, now.listed)
+    now.quota, now.band, now.listed = quota, now.beta / max(1.0, math.log(log_t)), 0
     for place in range(count):
         a, b = pairs[place, 0], pairs[place, 1]
-        state.suspected[a, b] = state.suspected[b, a] = False
+        state.is_listed[a, b] = state.is_listed[b, a] = False
         if is_forced(state, a, b):
-            suspect(state, a, b)
-    now.forced, now.waiting = now.suspects, (now.tail - now.head) % len(state.queue)
+            list_pair(state, a, b)
+    now.forced, now.waiting = now.listed, (now.tail - now.head) % len(state.queue)
 
 
 @inlined

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from duelist.arrays import Ints, Scalars, Variables, scalars
+from duelist.arrays import Ints, Variables
 from duelist.compiling import compiled, inlined
-from duelist.policies.ecw_rmed.standings import Standings, resort
+from duelist.policies.ecw_rmed.empirical import Empirical, resort
 
 _CLEARLY = 1 + 1e-9
 
@@ -29,29 +29,35 @@ class Piece(Variables):
     next: float = 0.0
 
 
+class Now(Variables):
+    changed: int = 0
+
+
 class Plans(NamedTuple):
     pieces: NDArray[Any]
     orders: Ints
     """Each option's losses, as last sorted by cost."""
     changed: Ints
     """The first `now.changed` are the rivals whose pieces the last duel may have changed."""
-    now: Scalars
+    now: Now
 
 
 def new_plans(size: int) -> Plans:
     orders = np.tile(np.arange(size, dtype=np.int32), (size, 1))
-    return Plans(np.full((size, size), Piece()), orders, np.zeros(2 * size, np.int64), scalars(changed=0))
+    return Plans(
+        np.zeros((size, size), np.asarray(Piece()).dtype), orders, np.zeros(2 * size, np.int64), Now()
+    )
 
 
 @inlined
-def cost(table: Standings, v: int, other: int, added_losses: int) -> float:
+def cost(table: Empirical, v: int, other: int, added_losses: int) -> float:
     """A pair's Copeland regret per unit of evidence."""
     excess = table.losses[v] + table.losses[other] + added_losses - 2 * table.now.fewest
     return float(excess / (2 * (len(table.losses) - 1) * table.divergence[v, other]))
 
 
 @inlined
-def piece_for(plans: Plans, table: Standings, w: int, v: int) -> Piece:
+def piece_for(plans: Plans, table: Empirical, w: int, v: int) -> Piece:
     piece = plans.pieces[w, v]
     if not piece.fresh:
         piece.fresh, piece.h, piece.parts, piece.total = True, 0, 1, 0.0
@@ -62,7 +68,7 @@ def piece_for(plans: Plans, table: Standings, w: int, v: int) -> Piece:
 
 
 @compiled
-def spread(order: Ints, table: Standings, w: int, v: int, k: int, piece: Piece) -> None:
+def spread(order: Ints, table: Empirical, w: int, v: int, k: int, piece: Piece) -> None:
     """Choose the h > k that minimises the cost of v's h cheapest losses, over h − k."""
     keys = table.keys
     for other in range(len(keys)):
@@ -77,7 +83,7 @@ def spread(order: Ints, table: Standings, w: int, v: int, k: int, piece: Piece) 
 
 
 @inlined
-def plan_cost(plans: Plans, table: Standings, w: int) -> float:
+def plan_cost(plans: Plans, table: Empirical, w: int) -> float:
     total = 0.0
     for v in range(len(table.losses)):
         piece = piece_for(plans, table, w, v)
@@ -86,7 +92,7 @@ def plan_cost(plans: Plans, table: Standings, w: int) -> float:
 
 
 @inlined
-def cheapest_winner(plans: Plans, table: Standings) -> int:
+def cheapest_winner(plans: Plans, table: Empirical) -> int:
     cheapest, least = table.winners[0], math.inf
     if table.now.winners > 1:
         for w in table.winners[: table.now.winners]:
@@ -97,7 +103,7 @@ def cheapest_winner(plans: Plans, table: Standings) -> int:
 
 
 @inlined
-def forget_rival(plans: Plans, table: Standings, v: int) -> None:
+def forget_rival(plans: Plans, table: Empirical, v: int) -> None:
     for w in table.winners[: table.now.winners]:
         plans.pieces[w, v].fresh = False
     plans.changed[plans.now.changed] = v
@@ -105,7 +111,7 @@ def forget_rival(plans: Plans, table: Standings, v: int) -> None:
 
 
 @compiled
-def reprice(plans: Plans, table: Standings, option: int, added_losses: int) -> None:
+def reprice(plans: Plans, table: Empirical, option: int, added_losses: int) -> None:
     """Follow a change in the losses of an option that was not a winner and is not now.
 
     Every win of the option changes cost, but a piece stands while the same losses are clearly its cheapest.

@@ -10,11 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Floats, Ints, Scalars, scalars
+from duelist.arrays import Floats, Ints, Variables
 from duelist.compiling import compiled, inlined
-from duelist.policies.ecw_rmed.standings import Standings, resort
+from duelist.policies.ecw_rmed.empirical import Empirical, resort
 
 WINS, LOSSES = range(2)
+
+
+class Now(Variables):
+    last_failed: int = 0
 
 
 class Proofs(NamedTuple):
@@ -24,27 +28,27 @@ class Proofs(NamedTuple):
     levels: Floats
     stamps: Floats
     """The drift when each level was found."""
-    now: Scalars
+    now: Now
 
 
 def new_proofs(size: int) -> Proofs:
     orders = np.tile(np.arange(size, dtype=np.int32), (2, size, 1))
     levels, stamps = np.zeros((2, size, size))
-    return Proofs(orders, np.zeros((2, size + 1)), levels, stamps, scalars(culprit=0))
+    return Proofs(orders, np.zeros((2, size + 1)), levels, stamps, Now())
 
 
 @inlined
-def forget_proofs(proofs: Proofs, table: Standings) -> None:
+def forget_proofs(proofs: Proofs, table: Empirical) -> None:
     for w in table.winners[: table.now.winners]:
         proofs.stamps[w].fill(-math.inf)
 
 
 @inlined
-def proved_until(proofs: Proofs, table: Standings, w: int, log_t: float) -> float:
+def proved_until(proofs: Proofs, table: Empirical, w: int, log_t: float) -> float:
     """A value of ln t, at least `log_t`, up to which w meets every constraint; or 0 if it fails one now."""
     size, until = len(table.losses), math.inf
-    # The rival that spoilt the last proof is the likeliest to spoil this one.
-    for turn in range(proofs.now.culprit, proofs.now.culprit + size):
+    # The rival whose constraint failed last time is the likeliest to fail now.
+    for turn in range(proofs.now.last_failed, proofs.now.last_failed + size):
         v = turn if turn < size else turn - size
         if v == w:
             continue
@@ -53,14 +57,14 @@ def proved_until(proofs: Proofs, table: Standings, w: int, log_t: float) -> floa
             level, doubt = weakest_set(proofs, table, w, v), 0.0
             proofs.levels[w, v], proofs.stamps[w, v] = level, table.now.drift
         if level - doubt < log_t:
-            proofs.now.culprit = v
+            proofs.now.last_failed = v
             return 0.0
         until = min(until, level - doubt)
     return until
 
 
 @compiled
-def weakest_set(proofs: Proofs, table: Standings, w: int, v: int) -> float:
+def weakest_set(proofs: Proofs, table: Empirical, w: int, v: int) -> float:
     """The least evidence to reverse for v to have m losses and w one more, over the paper's range of m."""
     now, sums = table.now, proofs.sums
     wins = sum_weakest(proofs, table, WINS, w, v)
@@ -76,7 +80,7 @@ def weakest_set(proofs: Proofs, table: Standings, w: int, v: int) -> float:
 
 
 @inlined
-def sum_weakest(proofs: Proofs, table: Standings, side: int, option: int, left_out: int) -> int:
+def sum_weakest(proofs: Proofs, table: Empirical, side: int, option: int, left_out: int) -> int:
     """Put running sums of the evidence in an option's wins or losses in `sums[side]`, and count them."""
     keys, sign = table.keys, 1 if side == WINS else -1
     for other in range(len(keys)):

@@ -4,8 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Flags, Ints, Scalars, scalars
+from duelist.arrays import Flags, Ints, Variables
 from duelist.compiling import compiled, inlined
+
+
+class Now(Variables):
+    batches: int
+    alive: int
+    merge_at: int
+    largest: int
 
 
 class Batches(NamedTuple):
@@ -14,7 +21,7 @@ class Batches(NamedTuple):
     sizes: Ints
     rows: Ints
     """Begins with the rows of the `now.batches` batches, in the order of their turns."""
-    now: Scalars
+    now: Now
 
 
 def new_batches(order: Ints, batch_size: int) -> Batches:
@@ -23,7 +30,7 @@ def new_batches(order: Ints, batch_size: int) -> Batches:
     row, column = np.divmod(np.arange(size), batch_size)
     members = np.zeros((row[-1] + 1, size), np.int32)
     members[row, column] = order
-    now = scalars(batches=len(members), alive=size, merge_at=size // 2, largest=3 * batch_size // 2)
+    now = Now(batches=len(members), alive=size, merge_at=size // 2, largest=3 * batch_size // 2)
     return Batches(members, np.bincount(row), np.arange(len(members)), now)
 
 

@@ -10,60 +10,71 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Flags, Floats, Ints, Scalars, scalars
+from duelist.arrays import Flags, Floats, Ints, Variables
 from duelist.chance import Rng
 from duelist.compiling import compiled, inlined
 from duelist.policies.parts.sum_tree import item_at, new_tree, set_weight, total
 from duelist.policies.parts.variates import beta, exponential
 
+A, B = range(2)
 _LARGEST_AREA = 0.4
 
 
-class Field(NamedTuple):
+class Now(Variables):
+    """`wait` is the distance to the next such point; `best` is the last winning draw."""
+
+    near: int
+    wait: float
+    best: float = 0.0
+    bar: float = 0.0
+    log_bar: float = 0.0
+    log_rest: float = 0.0
+
+
+class Betas(NamedTuple):
     shapes: Floats
-    """Rows of (a, b)."""
+    """Each option's two shapes, in columns A and B."""
     is_near: Flags
     near: Ints
     """The first `now.near` entries are the near options."""
     hazards: Floats
     """A sum tree of −ln(1 − area). A proposal is a point of a Poisson process laid along it, draw by draw."""
-    now: Scalars
-    """`wait` is the distance to the next such point; `best` is the last winning draw."""
+    now: Now
 
 
-def new_field(size: int, wait: float) -> Field:
-    now = scalars(bar=0.0, log_bar=0.0, log_rest=0.0, near=size, wait=wait, best=0.0)
-    return Field(np.ones((size, 2)), np.ones(size, np.bool_), np.arange(size), new_tree(size), now)
+def new_betas(size: int, wait: float) -> Betas:
+    now = Now(near=size, wait=wait)
+    return Betas(np.ones((size, 2)), np.ones(size, np.bool_), np.arange(size), new_tree(size), now)
 
 
 @compiled
-def set_bar(field: Field, bar: float) -> None:
-    now = field.now
+def set_bar(betas: Betas, bar: float) -> None:
+    now = betas.now
     now.bar, now.log_bar, now.log_rest, now.near = bar, np.log(bar), np.log1p(-bar), 0
-    for option in range(len(field.near)):
-        field.is_near[option] = False
-        _classify(field, option)
+    for option in range(len(betas.near)):
+        betas.is_near[option] = False
+        _classify(betas, option)
 
 
 @inlined
-def add_to_shapes(field: Field, option: int, to_a: float, to_b: float) -> None:
-    field.shapes[option, 0] += to_a
-    field.shapes[option, 1] += to_b
-    if not field.is_near[option]:
-        _classify(field, option)
+def add_to_shapes(betas: Betas, option: int, to_a: float, to_b: float) -> None:
+    betas.shapes[option, A] += to_a
+    betas.shapes[option, B] += to_b
+    if not betas.is_near[option]:
+        _classify(betas, option)
 
 
 @compiled
-def _classify(field: Field, option: int) -> None:
-    now, a, b = field.now, field.shapes[option, 0], field.shapes[option, 1]
+def _classify(betas: Betas, option: int) -> None:
+    now, a, b = betas.now, betas.shapes[option, A], betas.shapes[option, B]
     decay, area = _decay(a, b, now.bar), math.inf
     if decay > 0:
         log_beta = math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
         area = math.exp((a - 1) * now.log_bar + (b - 1) * now.log_rest - log_beta) / decay
     far = area < _LARGEST_AREA
-    set_weight(field.hazards, option, -math.log1p(-area) if far else 0.0)
+    set_weight(betas.hazards, option, -math.log1p(-area) if far else 0.0)
     if not far:
-        field.is_near[option], field.near[now.near] = True, option
+        betas.is_near[option], betas.near[now.near] = True, option
         now.near += 1
 
 
@@ -74,28 +85,28 @@ def _decay(a: float, b: float, bar: float) -> float:
 
 
 @inlined
-def best_draw(field: Field, rng: Rng) -> int:
-    now, shapes = field.now, field.shapes
+def best_draw(betas: Betas, rng: Rng) -> int:
+    now, shapes = betas.now, betas.shapes
     winner, best, proposed = -1, -1.0, -1
-    for option in field.near[: now.near]:
-        drawn = beta(rng, shapes[option, 0], shapes[option, 1])
+    for option in betas.near[: now.near]:
+        drawn = beta(rng, shapes[option, A], shapes[option, B])
         if drawn > best:
             winner, best = option, drawn
-    while now.wait < total(field.hazards):
-        option = item_at(field.hazards, now.wait)
+    while now.wait < total(betas.hazards):
+        option = item_at(betas.hazards, now.wait)
         now.wait += exponential(rng)
         if option != proposed:
             proposed = option
-            drawn = _thinned(shapes[option, 0], shapes[option, 1], now.bar, best, rng)
+            drawn = _thinned(shapes[option, A], shapes[option, B], now.bar, best, rng)
             if drawn > best:
                 winner, best = option, drawn
-    now.wait -= total(field.hazards)
+    now.wait -= total(betas.hazards)
     if best < now.bar:
         for option in range(len(shapes)):
-            if not field.is_near[option]:
+            if not betas.is_near[option]:
                 drawn = 1.0
                 while drawn >= now.bar:
-                    drawn = beta(rng, shapes[option, 0], shapes[option, 1])
+                    drawn = beta(rng, shapes[option, A], shapes[option, B])
                 if drawn > best:
                     winner, best = option, drawn
     now.best = best
@@ -114,9 +125,9 @@ def _thinned(a: float, b: float, bar: float, best: float, rng: Rng) -> float:
 
 
 @inlined
-def pass_quiet_rounds(field: Field, draws_each: int, most: int) -> int:
+def pass_quiet_rounds(betas: Betas, draws_each: int, most: int) -> int:
     """Move past up to `most` rounds in which no far option is proposed, and return how many."""
-    hazard = draws_each * total(field.hazards)
-    rounds = most if hazard * most <= field.now.wait else int(field.now.wait / hazard)
-    field.now.wait = max(field.now.wait - rounds * hazard, 0.0)
+    hazard = draws_each * total(betas.hazards)
+    rounds = most if hazard * most <= betas.now.wait else int(betas.now.wait / hazard)
+    betas.now.wait = max(betas.now.wait - rounds * hazard, 0.0)
     return rounds

@@ -5,8 +5,8 @@ Option i *surely beats* j while U_ji < ½, and a pair that neither side surely w
 exactly while N (p − ½)² / α > ln(t + offset), so this *pattern* changes only when the pair is played, or at
 a round known in advance: its expiry.
 
-A policy calls `advance` at the top of `select`, and `record` in `observe`. To follow the changes one by one
-it calls `expire` itself while one is `due`, and looks at what `record` returns.
+A policy calls `advance` at the top of `select`, and `add_duel` in `observe`. To follow the changes one by one
+it calls `expire` itself while one is `due`, and looks at what `add_duel` returns.
 """
 
 import math
@@ -15,13 +15,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Flags, Floats, Ints, Scalars, scalars
+from duelist.arrays import Flags, Floats, Ints, Variables
 from duelist.chance import FOREVER, Rng, generator
 from duelist.compiling import inlined
-from duelist.policies.parts.lines import UNPLAYED, line, ranked
+from duelist.policies.parts.lines import MEAN, SLOPE, UNPLAYED, line, ranked
 from duelist.policies.protocol import require
 
 ALPHA = "width of the confidence bounds; the guarantee needs more than 0.5"
+
+
+class Now(Variables):
+    """`expiry` is the next one, or `FOREVER`; `changes` counts the changes of pattern."""
+
+    alpha: float
+    offset: float
+    open_only: bool
+    rank_mask: int
+    level: float = 0.0
+    expiry: int = FOREVER
+    changes: int = 0
 
 
 class Bounds(NamedTuple):
@@ -30,7 +42,7 @@ class Bounds(NamedTuple):
     """Row surely beats column."""
     sure_wins: Ints
     sure_losses: Ints
-    conquerors: Ints
+    beaten_by: Ints
     """Row i begins with the `sure_losses[i]` options that surely beat i."""
     expiries: Ints
     """A binary tree of minima, in which leaf K² + iK + j is the round when i ceases to surely beat j."""
@@ -44,9 +56,8 @@ class Bounds(NamedTuple):
     slot: Ints
     """Where in row a of `rivals` the column's option is, or −1."""
     lines: Floats
-    """For each slot of `rivals`, U against a is lines[a, 0, slot] + lines[a, 1, slot] · `width`."""
-    now: Scalars
-    """`expiry` is the next one, or `FOREVER`; `changes` counts the changes of pattern."""
+    """For each slot of `rivals`, U against a is lines[a, MEAN, slot] + lines[a, SLOPE, slot] · `width`."""
+    now: Now
 
 
 def check_alpha(alpha: float) -> None:
@@ -68,7 +79,7 @@ def new_bounds(
     rank = order.argsort()
     slot, rivals, expiries, rival_count = _all_open(size)
     lines = np.zeros((size, 2, size))
-    lines[:, 0] = unplayed
+    lines[:, MEAN] = unplayed
     return Bounds(
         np.zeros((size, size), np.int64),
         np.zeros((size, size), np.bool_),
@@ -82,15 +93,7 @@ def new_bounds(
         rival_count.copy(),
         slot.copy(),
         lines,
-        scalars(
-            alpha=float(alpha),
-            offset=float(offset),
-            open_only=open_only,
-            rank_mask=(1 << size.bit_length()) - 1,
-            level=0.0,
-            expiry=FOREVER,
-            changes=0,
-        ),
+        Now(alpha=alpha, offset=offset, open_only=open_only, rank_mask=(1 << size.bit_length()) - 1),
     )
 
 
@@ -181,12 +184,12 @@ def expire(bounds: Bounds) -> tuple[int, int]:
 
 
 @inlined
-def record(bounds: Bounds, t: int, a: int, b: int, share: float) -> tuple[int, int]:
+def add_duel(bounds: Bounds, t: int, a: int, b: int, share: float) -> tuple[int, int]:
     """Count a duel of any pair. If `sure[i, j]` changed, return (i, j); otherwise (−1, −1)."""
     won, lost = bounds.wins[a, b] + int(share), bounds.wins[b, a] + 1 - int(share)
     bounds.wins[a, b], bounds.wins[b, a] = won, lost
-    _draw_line(bounds, a, b, lost, won)
-    _draw_line(bounds, b, a, won, lost)
+    _set_line(bounds, a, b, lost, won)
+    _set_line(bounds, b, a, won, lost)
     now = bounds.now
     # `level` is the logarithm at some earlier round, which is enough to see that most pairs stay open.
     evidence, scale = float(won - lost) ** 2, 4.0 * now.alpha * (won + lost)
@@ -207,15 +210,15 @@ def record(bounds: Bounds, t: int, a: int, b: int, share: float) -> tuple[int, i
 
 @inlined
 def _sort_key(bounds: Bounds, a: int, slot: int, radius: float) -> int:
-    bound = bounds.lines[a, 0, slot] + bounds.lines[a, 1, slot] * radius
+    bound = bounds.lines[a, MEAN, slot] + bounds.lines[a, SLOPE, slot] * radius
     return ranked(bound, bounds.rivals[a, slot], bounds.now.rank_mask)
 
 
 @inlined
-def _draw_line(bounds: Bounds, a: int, rival: int, won: int, lost: int) -> None:
+def _set_line(bounds: Bounds, a: int, rival: int, won: int, lost: int) -> None:
     slot = bounds.slot[a, rival]
     if slot >= 0:
-        bounds.lines[a, 0, slot], bounds.lines[a, 1, slot] = line(won, lost)
+        bounds.lines[a, MEAN, slot], bounds.lines[a, SLOPE, slot] = line(won, lost)
 
 
 @inlined
@@ -234,14 +237,14 @@ def _flip(bounds: Bounds, winner: int, loser: int) -> None:
     """Make an open pair sure, or a sure pair open."""
     sure = not bounds.sure[winner, loser]
     bounds.sure[winner, loser] = sure
-    conquerors, losses = bounds.conquerors[loser], bounds.sure_losses[loser]
+    beaten_by, losses = bounds.beaten_by[loser], bounds.sure_losses[loser]
     if sure:
-        conquerors[losses] = winner
+        beaten_by[losses] = winner
     else:
         place = losses - 1
-        while conquerors[place] != winner:
+        while beaten_by[place] != winner:
             place -= 1
-        conquerors[place] = conquerors[losses - 1]
+        beaten_by[place] = beaten_by[losses - 1]
     bounds.sure_wins[winner] += 1 if sure else -1
     bounds.sure_losses[loser] += 1 if sure else -1
     bounds.now.changes += 1
@@ -250,13 +253,13 @@ def _flip(bounds: Bounds, winner: int, loser: int) -> None:
         if sure:
             slot, last = bounds.slot[a, rival], bounds.rival_count[a] - 1
             bounds.rivals[a, slot] = bounds.rivals[a, last]
-            bounds.lines[a, 0, slot] = bounds.lines[a, 0, last]
-            bounds.lines[a, 1, slot] = bounds.lines[a, 1, last]
+            bounds.lines[a, MEAN, slot] = bounds.lines[a, MEAN, last]
+            bounds.lines[a, SLOPE, slot] = bounds.lines[a, SLOPE, last]
             bounds.slot[a, bounds.order[bounds.rivals[a, slot]]] = slot
             bounds.slot[a, rival], bounds.rival_count[a] = -1, last
         else:
             slot = bounds.rival_count[a]
             bounds.rivals[a, slot] = bounds.rank[rival]
             bounds.slot[a, rival], bounds.rival_count[a] = slot, slot + 1
-            _draw_line(bounds, a, rival, bounds.wins[rival, a], bounds.wins[a, rival])
+            _set_line(bounds, a, rival, bounds.wins[rival, a], bounds.wins[a, rival])
         a, rival = rival, a

@@ -9,12 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Floats, Ints, Scalars, scalars
+from duelist.arrays import Floats, Ints, Variables
 from duelist.compiling import inlined
 
 LEAST_REGRET = 0.01
 _COUNTS = np.arange(2.0**15)
 _N_LOG_N = _COUNTS * np.log(np.maximum(_COUNTS, 1))
+
+
+class Now(Variables):
+    leader: int
 
 
 class Divergences(NamedTuple):
@@ -28,7 +32,7 @@ class Divergences(NamedTuple):
     rival_counts: Ints
     totals: Floats
     n_log_n: Floats
-    now: Scalars
+    now: Now
 
 
 def new_divergences(order: Ints) -> Divergences:
@@ -36,12 +40,13 @@ def new_divergences(order: Ints) -> Divergences:
     wins, rates, evidence = np.zeros((3, size, size))
     rates += 0.5
     rivals, rival_counts = np.empty((size, size), np.int32), np.zeros(size, np.int64)
-    now = scalars(leader=int(order[0]))
-    return Divergences(order, wins, rates, evidence, rivals, rival_counts, np.zeros(size), _N_LOG_N, now)
+    return Divergences(
+        order, wins, rates, evidence, rivals, rival_counts, np.zeros(size), _N_LOG_N, Now(leader=order[0])
+    )
 
 
 @inlined
-def record(table: Divergences, winner: int, loser: int) -> None:
+def add_win(table: Divergences, winner: int, loser: int) -> None:
     won, lost = table.wins[winner, loser] + 1, table.wins[loser, winner]
     duels = won + lost
     table.wins[winner, loser] = won

@@ -13,6 +13,8 @@ from duelist.compiling import inlined
 from duelist.policies.parts.log_clock import last_round_within
 
 Line: TypeAlias = tuple[float, float]
+MEAN, SLOPE = range(2)
+"""The parts of a line, and the rows of a table of lines."""
 
 UNPLAYED = 2.0
 FAR = 1e100
@@ -28,7 +30,7 @@ def line(won: int, lost: int) -> Line:
 @inlined
 def exceeds(first: Line, second: Line, radius: float, limits: Floats, choice: int) -> bool:
     """Whether the first bound is the larger. Lowers `limits[choice]` to the radius at which that changes."""
-    gap, gain = first[0] - second[0], first[1] - second[1]
+    gap, gain = first[MEAN] - second[MEAN], first[SLOPE] - second[SLOPE]
     larger = gap + gain * radius > 0
     if larger != (gap + gain * limits[choice] > 0):
         limits[choice] = min(limits[choice], -gap / gain)

@@ -7,36 +7,41 @@ import math
 
 import numpy as np
 
-from duelist.arrays import Scalars, scalars
+from duelist.arrays import Variables
 from duelist.chance import FOREVER
 from duelist.compiling import compiled, inlined
 
 
-def new_clock() -> Scalars:
-    return scalars(wound=1, slope=1.0, log=0.0, loglog=math.log(math.log(3)))
+class Logs(Variables):
+    """ln t, its slope and ln ln max(t, 3), as of round `taken_at`."""
+
+    taken_at: int = 1
+    log: float = 0.0
+    slope: float = 1.0
+    loglog: float = math.log(math.log(3))
 
 
 @inlined
-def log_reaches(clock: Scalars, t: int, level: float) -> bool:
+def log_reaches(logs: Logs, t: int, level: float) -> bool:
     """Whether ln t ≥ level."""
-    if clock.log < level <= clock.log + (t - clock.wound) * clock.slope:
-        wind(clock, t)
-    return bool(clock.log >= level)
+    if logs.log < level <= logs.log + (t - logs.taken_at) * logs.slope:
+        _retake(logs, t)
+    return bool(logs.log >= level)
 
 
 @inlined
-def loglog_reaches(clock: Scalars, t: int, level: float) -> bool:
+def loglog_reaches(logs: Logs, t: int, level: float) -> bool:
     """Whether ln ln max(t, 3) ≥ level."""
-    if clock.loglog < level <= clock.loglog + (t - clock.wound) * clock.slope:
-        wind(clock, t)
-    return bool(clock.loglog >= level)
+    if logs.loglog < level <= logs.loglog + (t - logs.taken_at) * logs.slope:
+        _retake(logs, t)
+    return bool(logs.loglog >= level)
 
 
 @compiled
-def wind(clock: Scalars, t: int) -> None:
-    clock.wound, clock.slope, clock.log = t, 1 / t, math.log(t)
+def _retake(logs: Logs, t: int) -> None:
+    logs.taken_at, logs.slope, logs.log = t, 1 / t, math.log(t)
     if t > 3:
-        clock.loglog = math.log(clock.log)
+        logs.loglog = math.log(logs.log)
 
 
 @inlined

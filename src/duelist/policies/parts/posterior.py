@@ -32,9 +32,10 @@ def new_posterior(size: int) -> Posterior:
 
 
 @inlined
-def record_win(posterior: Posterior, winner: int, loser: int) -> None:
+def add_result(posterior: Posterior, first: int, second: int, share: float) -> None:
     """One step of the recurrence I(a + 1, b) = I(a, b) − density / a, where I is Pr(θ < ½)."""
-    pair = min(winner, loser), max(winner, loser)
+    winner = second + int(share) * (first - second)
+    loser, pair = first + second - winner, (min(first, second), max(first, second))
     a, b = posterior.shapes[winner, loser], posterior.shapes[loser, winner]
     step = posterior.density[pair] / a
     density = step * (a + b) / 2

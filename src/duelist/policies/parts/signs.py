@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from duelist.arrays import Floats, Ints, Scalars, Words, scalars
+from duelist.arrays import Floats, Ints, Variables, Words
 from duelist.chance import Rng, bits, failures_before_success, uniform
 from duelist.compiling import inlined
 
@@ -19,33 +19,38 @@ _ONES = np.uint64(0x0001_0001_0001_0001)
 _LOW_BITS = _ONES * np.uint64(_LEVELS - 1)
 
 
+class Now(Variables):
+    """`refined` is the next cell of the matrix to be decided by its fraction, or −1 before the first draw."""
+
+    refined: int = -1
+
+
 class Signs(NamedTuple):
     """Word [j // 4, i] has a lane for whether i beats j, for each j < i."""
 
     thresholds: Words
-    outcomes: Words
+    drawn: Words
     threshold_lanes: NDArray[np.uint16]
-    outcome_lanes: NDArray[np.uint16]
+    drawn_lanes: NDArray[np.uint16]
     row_wins: Words
     losses: Ints
     """Of each option, in the last draw."""
-    now: Scalars
-    """`refined` is the next cell of the matrix to be decided by its fraction, or −1 before the first draw."""
+    now: Now
 
 
 def new_signs(size: int) -> Signs:
     columns = np.arange(-(-size // 4) * 4).reshape(-1, 1, 4)
     thresholds = (columns < np.arange(size)[:, None]) * np.uint16(_LEVELS // 2)
-    outcomes = np.zeros_like(thresholds)
-    words = (lanes.view(np.uint64)[..., 0] for lanes in (thresholds, outcomes))
+    drawn = np.zeros_like(thresholds)
+    words = (lanes.view(np.uint64)[..., 0] for lanes in (thresholds, drawn))
     return Signs(
         next(words),
         next(words),
         thresholds,
-        outcomes,
+        drawn,
         np.zeros(size, np.uint64),
         np.zeros(size, np.int64),
-        scalars(refined=-1),
+        Now(),
     )
 
 
@@ -59,15 +64,14 @@ def set_chance(signs: Signs, chances: Floats, a: int, b: int) -> None:
 @inlined
 def draw_signs(signs: Signs, chances: Floats, rng: Rng) -> None:
     size = len(signs.losses)
-    for option in range(size):
-        signs.row_wins[option] = 0
+    signs.row_wins.fill(0)
     for block in range(len(signs.thresholds)):
         first, seed = 4 * block, bits(rng)
-        thresholds, outcomes = signs.thresholds[block, first:], signs.outcomes[block, first:]
+        thresholds, drawn = signs.thresholds[block, first:], signs.drawn[block, first:]
         row_wins, column_losses = signs.row_wins[first:], np.uint64(0)
         for row in range(size - first):
             won = ((thresholds[row] + (_split_mix(seed, row) & _LOW_BITS)) >> np.uint64(15)) & _ONES
-            outcomes[row] = won
+            drawn[row] = won
             row_wins[row] += won
             column_losses += won
         for option in range(first, min(first + 4, size)):
@@ -101,7 +105,7 @@ def _refine(signs: Signs, chances: Floats, rng: Rng) -> None:
 @inlined
 def beats(signs: Signs, a: int, b: int) -> bool:
     i, j = max(a, b), min(a, b)
-    return signs.outcome_lanes[j >> 2, i, j & 3] == (a > b)
+    return signs.drawn_lanes[j >> 2, i, j & 3] == (a > b)
 
 
 @inlined
@@ -109,6 +113,6 @@ def impose(signs: Signs, a: int, b: int, won: bool) -> None:
     """Overrule the last draw on whether a beat b."""
     i, j = max(a, b), min(a, b)
     change = int(won) - int(beats(signs, a, b))
-    signs.outcome_lanes[j >> 2, i, j & 3] = won == (a > b)
+    signs.drawn_lanes[j >> 2, i, j & 3] = won == (a > b)
     signs.losses[a] -= change
     signs.losses[b] += change

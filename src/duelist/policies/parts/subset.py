@@ -4,9 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Ints, Scalars, scalars
+from duelist.arrays import Ints, Variables
 from duelist.chance import Rng, below
 from duelist.compiling import inlined
+
+
+class Now(Variables):
+    total: int
 
 
 class Subset(NamedTuple):
@@ -14,12 +18,12 @@ class Subset(NamedTuple):
     """Begins with the `now.total` members."""
     place: Ints
     """Where each member is in `items`, and −1 for the rest."""
-    now: Scalars
+    now: Now
 
 
 def new_subset(size: int, full: bool) -> Subset:
     items = np.arange(size, dtype=np.int32)
-    return Subset(items, items.copy() if full else np.full_like(items, -1), scalars(total=size * full))
+    return Subset(items, items.copy() if full else np.full_like(items, -1), Now(total=size * full))
 
 
 @inlined

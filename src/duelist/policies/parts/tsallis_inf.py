@@ -10,19 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Floats, Scalars, scalars
+from duelist.arrays import Floats, Variables
 from duelist.chance import Rng, uniform
 from duelist.compiling import compiled, inlined
-from duelist.policies.parts.sum_tree import (
-    add_up,
-    draw,
-    draw_except,
-    new_tree,
-    put_weight,
-    set_weight,
-    total,
-    weight_of,
-)
+from duelist.policies.parts import sum_tree
 
 _TERMS = 11
 _REACH = 1 / 32
@@ -31,18 +22,24 @@ _LAST_STEP = 1e-6
 """Newton's method squares its error, so a relative step this small leaves none that matters."""
 
 
+class Now(Variables):
+    x: float = 0.0
+    scale: float = 0.0
+    anchor: float = 0.0
+    reach: float = -1.0
+
+
 class Tsallis(NamedTuple):
     losses: Floats
     bounds: Floats
     """A sum tree of (G_i − anchor)⁻²."""
     series: Floats
     """Entry k is (k + 1) Σ (G_i − anchor)^−(k + 2)."""
-    now: Scalars
+    now: Now
 
 
 def new_tsallis(size: int) -> Tsallis:
-    now = scalars(x=0.0, scale=0.0, anchor=0.0, reach=-1.0)
-    return Tsallis(np.zeros(size), new_tree(size), np.zeros(_TERMS), now)
+    return Tsallis(np.zeros(size), sum_tree.new_tree(size), np.zeros(_TERMS), Now())
 
 
 @inlined
@@ -65,18 +62,15 @@ def normalise(learner: Tsallis, scale: float) -> None:
 
 @compiled
 def _move_anchor(learner: Tsallis) -> None:
-    now, least = learner.now, math.inf
-    for loss in learner.losses:
-        least = min(least, loss)
+    now, least = learner.now, min(learner.losses)
     now.x = min(now.x, least - now.scale)
     # x mostly rises, so it starts near the bottom of the range.
     now.anchor = now.x + 0.8 * _REACH * (least - now.x)
     now.reach = _REACH * (least - now.anchor)
-    for term in range(_TERMS):
-        learner.series[term] = 0
+    learner.series.fill(0)
     for option, loss in enumerate(learner.losses):
-        put_weight(learner.bounds, option, _add_terms(learner, loss, 1.0))
-    add_up(learner.bounds)
+        sum_tree.put_weight(learner.bounds, option, _add_terms(learner, loss, 1.0))
+    sum_tree.add_up(learner.bounds)
 
 
 @inlined
@@ -93,7 +87,7 @@ def _add_terms(learner: Tsallis, loss: float, sign: float) -> float:
 @inlined
 def sample(learner: Tsallis, rng: Rng) -> int:
     while True:
-        option = draw(learner.bounds, rng)
+        option = sum_tree.draw(learner.bounds, rng)
         if _accepts(learner, option, rng):
             return option
 
@@ -107,7 +101,9 @@ def _accepts(learner: Tsallis, option: int, rng: Rng) -> bool:
 @inlined
 def straying(learner: Tsallis, favourite: int) -> float:
     """A close upper bound on the chance of any other option."""
-    return (total(learner.bounds) - weight_of(learner.bounds, favourite)) * learner.now.scale**2
+    return (
+        sum_tree.total(learner.bounds) - sum_tree.weight_of(learner.bounds, favourite)
+    ) * learner.now.scale**2
 
 
 @compiled
@@ -115,14 +111,14 @@ def stray(learner: Tsallis, favourite: int, ceiling: float, rng: Rng) -> int:
     """A draw, given that it falls in a share `ceiling` of draws outside which it is always the favourite."""
     if uniform(rng) * ceiling >= straying(learner, favourite):
         return favourite
-    option = draw_except(learner.bounds, rng, favourite)
+    option = sum_tree.draw_except(learner.bounds, rng, favourite)
     return option if _accepts(learner, option, rng) else favourite
 
 
 @inlined
-def charge(learner: Tsallis, option: int, loss: float) -> None:
+def add_loss(learner: Tsallis, option: int, loss: float) -> None:
     """Add a loss, divided by the chance with which the option was drawn."""
     before = learner.losses[option]
     learner.losses[option] += loss * ((before - learner.now.x) / learner.now.scale) ** 2
     _add_terms(learner, before, -1.0)
-    set_weight(learner.bounds, option, _add_terms(learner, learner.losses[option], 1.0))
+    sum_tree.set_weight(learner.bounds, option, _add_terms(learner, learner.losses[option], 1.0))

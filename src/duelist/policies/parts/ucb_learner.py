@@ -1,8 +1,8 @@
 """UCB for ordinary bandits, as the reductions of Ailon, Karnin and Joachims (ICML 2014) use it.
 
 A learner tries each option once, then in its own round τ takes the highest mean + √((α + 2) ln τ / 2n). It
-keeps a random order of the options for the first tries and for ties, which the later option wins. A clear
-lead gives a *lease*: a number of rounds for which the choice stands whatever the rewards.
+keeps a random order of the options for the first tries and for ties, which the later option wins. After a
+clear lead the choice is *fixed* for some rounds, since no rewards could change it so soon.
 """
 
 import math
@@ -13,7 +13,7 @@ import numpy as np
 from duelist.arrays import Floats, Ints
 from duelist.chance import Rng, generator, shuffle
 from duelist.compiling import inlined
-from duelist.policies.parts.lines import ranked
+from duelist.policies.parts.lines import MEAN, SLOPE, ranked
 from duelist.policies.parts.variates import heads
 from duelist.policies.protocol import require
 
@@ -21,7 +21,7 @@ ALPHA = "exploration of the UCB learner, whose radius is √((alpha + 2) ln t / 
 _PLACE_BITS = 2**14 - 1
 
 
-class UcbLearners(NamedTuple):
+class Learners(NamedTuple):
     """A row or entry for each learner, and a column for each place in its order."""
 
     exploration: float
@@ -29,16 +29,16 @@ class UcbLearners(NamedTuple):
     wins: Floats
     pulls: Floats
     lines: Floats
-    """The index is lines[learner, 0] + lines[learner, 1] · width; both are 0 at the place being played."""
+    """The index is the MEAN row plus width times the SLOPE row; both are 0 at the place being played."""
     playing: Ints
     rounds: Ints
     """Those rewarded so far."""
-    lease_end: Ints
+    fixed_until: Ints
 
 
-def new_learners(count: int, size: int, alpha: float, rng: Rng) -> UcbLearners:
+def new_learners(count: int, size: int, alpha: float, rng: Rng) -> Learners:
     require(0 <= alpha <= 1e9, "alpha", alpha, "from 0 to 1e9")
-    return UcbLearners(
+    return Learners(
         (alpha + 2) / 2,
         generator(rng).permuted(np.tile(np.arange(size), (count, 1)), axis=1),
         np.zeros((count, size)),
@@ -49,51 +49,49 @@ def new_learners(count: int, size: int, alpha: float, rng: Rng) -> UcbLearners:
 
 
 @inlined
-def restart(learners: UcbLearners, who: int, rng: Rng) -> None:
-    size = learners.order.shape[1]
-    shuffle(rng, learners.order[who], size)
-    for place in range(size):
-        learners.wins[who, place] = learners.pulls[who, place] = 0
-    learners.rounds[who] = learners.lease_end[who] = 0
+def restart(learners: Learners, who: int, rng: Rng) -> None:
+    shuffle(rng, learners.order[who], learners.order.shape[1])
+    learners.wins[who] = learners.pulls[who] = 0
+    learners.rounds[who] = learners.fixed_until[who] = 0
 
 
 @inlined
-def choose(learners: UcbLearners, who: int) -> int:
+def choose(learners: Learners, who: int) -> int:
     turn = learners.rounds[who] + 1
-    if turn > learners.lease_end[who]:
+    if turn > learners.fixed_until[who]:
         _reconsider(learners, who, turn)
     return learners.order[who, learners.playing[who]]
 
 
 @inlined
-def lease(learners: UcbLearners, who: int) -> int:
+def rounds_fixed(learners: Learners, who: int) -> int:
     """For how many rounds the latest choice is sure to stand, the present one included."""
-    return learners.lease_end[who] - learners.rounds[who]
+    return learners.fixed_until[who] - learners.rounds[who]
 
 
 @inlined
-def reward(learners: UcbLearners, who: int, wins: float, pulls: int) -> None:
+def reward(learners: Learners, who: int, wins: float, pulls: int) -> None:
     learners.wins[who, learners.playing[who]] += wins
     learners.pulls[who, learners.playing[who]] += pulls
     learners.rounds[who] += pulls
 
 
 @inlined
-def self_duel(learners: UcbLearners, who: int, rounds: int, rng: Rng) -> int:
-    """Toss their coins, and return how many the learner won."""
+def self_duel(learners: Learners, who: int, rounds: int, rng: Rng) -> int:
+    """Decide some self-duels by fair coins, and return how many the learner won."""
     wins = heads(rng, rounds)
     reward(learners, who, wins, rounds)
     return wins
 
 
 @inlined
-def _reconsider(learners: UcbLearners, who: int, turn: int) -> None:
+def _reconsider(learners: Learners, who: int, turn: int) -> None:
     size, place = learners.order.shape[1], learners.playing[who]
-    means, slopes = learners.lines[who, 0], learners.lines[who, 1]
+    means, slopes = learners.lines[who, MEAN], learners.lines[who, SLOPE]
     pulls = learners.pulls[who, place]
     mean, slope = learners.wins[who, place] / pulls, 1 / np.sqrt(pulls)
     successor = turn - 1
-    learners.lease_end[who] = turn
+    learners.fixed_until[who] = turn
     if turn > size:
         level = math.log(turn)
         width = math.sqrt(learners.exploration * level)
@@ -103,8 +101,8 @@ def _reconsider(learners: UcbLearners, who: int, turn: int) -> None:
         if ranked(own, place, _PLACE_BITS) > best:
             rival = np.int64(best).view(np.float64)
             # The most that a round can take from the own index, and add to a rival's.
-            erosion = own / pulls + rival / (2 * turn * level)
-            learners.lease_end[who] += int(max(own - rival, 0.0) / erosion)
+            most_change = own / pulls + rival / (2 * turn * level)
+            learners.fixed_until[who] += int(max(own - rival, 0.0) / most_change)
             return
         successor = best & _PLACE_BITS
     means[place], slopes[place] = mean, slope

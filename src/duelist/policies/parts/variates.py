@@ -1,6 +1,8 @@
 """Exact draws from continuous laws, nearly always without a logarithm, and draws of rare events.
 
-Marsaglia and Tsang: the ziggurat (J. Stat. Softw. 2000) and the gamma method (ACM TOMS 2000).
+Marsaglia and Tsang: the ziggurat (J. Stat. Softw. 2000) and the gamma method (ACM TOMS 2000). With Numba's
+own gamma sampler a round of self-sparring takes 3.2 times as long, of merge-dts 2.4 and of dts+ 1.6
+(benchmarks/samplers.py). It also draws from a hidden generator, instead of the run's stream.
 """
 
 import math

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Flags, Floats, Ints, Scalars, scalars
+from duelist.arrays import Flags, Floats, Ints, Variables
 from duelist.chance import FOREVER, Rng
 from duelist.compiling import compiled, inlined
 from duelist.policies import uniform
@@ -20,6 +20,21 @@ from duelist.policies.protocol import Policy, Setup, require
 PAPER = "Urvoy, Clérot, Féraud and Naamane, ICML 2013"
 DELTA = "the chance of error; unless given, 1/T, or 1 − confidence without a horizon"
 COPELAND, CONDORCET, BORDA = range(3)
+
+
+class Now(Variables):
+    variant: int
+    epsilon: float
+    surprise: float
+    growth: float
+    live: int
+    leader: int
+    turn: int = 0
+    sweep: float = 1.0
+    bar: float = 0.0
+    reach: float = 0.0
+    step: float = 0.0
+    slack: float = 0.0
 
 
 class Savage(NamedTuple):
@@ -33,7 +48,7 @@ class Savage(NamedTuple):
     upper: Floats
     """Bounds on each option's score."""
     contending: Flags
-    now: Scalars
+    now: Now
 
 
 def confidence_terms(setup: Setup, delta: float | None) -> tuple[float, float]:
@@ -54,8 +69,6 @@ def start(
     size = setup.size
     surprise, growth = confidence_terms(setup, delta)
     pairs = uniform.start(setup, rng).pairs
-    settings = {"variant": variant, "epsilon": float(epsilon), "surprise": surprise, "growth": growth}
-    sweep = {"live": len(pairs), "turn": 0, "sweep": 1.0, "bar": 2 * surprise, "reach": 0.0, "step": 0.0}
     return Savage(
         pairs,
         np.zeros((size, size)),
@@ -63,7 +76,15 @@ def start(
         np.zeros(size),
         np.full(size, size - 1.0),
         np.ones(size, bool),
-        scalars(**settings, **sweep, slack=0.0, leader=int(rng[0]) % size),
+        Now(
+            variant=variant,
+            epsilon=epsilon,
+            surprise=surprise,
+            growth=growth,
+            live=len(pairs),
+            leader=int(rng[0]) % size,
+            bar=2 * surprise,
+        ),
     )
 
 
@@ -126,30 +147,30 @@ def review(state: Savage) -> None:
     """Find the leader and the contenders, retire pairs, and stop if the decision is fixed."""
     now, lower, upper = state.now, state.lower, state.upper
     size = len(lower)
-    knockout = now.variant == CONDORCET
+    condorcet = now.variant == CONDORCET
     for option in range(size):
-        if standing(state, option) > standing(state, now.leader):
+        if rank_key(state, option) > rank_key(state, now.leader):
             now.leader = option
-    needed = size - 1.0 if knockout else lower[now.leader]
-    fallen, weakest, runner_up = False, math.inf, -math.inf
+    needed = size - 1.0 if condorcet else lower[now.leader]
+    dropped, weakest, runner_up = False, math.inf, -math.inf
     for option in range(size):
         contends = upper[option] >= needed
-        fallen |= state.contending[option] and not contends
+        dropped |= state.contending[option] and not contends
         state.contending[option] = contends
         if contends:
             weakest = min(weakest, upper[option])
         if option != now.leader:
             runner_up = max(runner_up, upper[option])
-    # Should another option come to lead, this one's upper score is among those to be reached.
+    # The leader's own upper score counts too, since another option may take the lead.
     now.slack = min(weakest, min(runner_up, upper[now.leader]) - now.epsilon) - needed
-    if not knockout and needed + now.epsilon >= runner_up:
+    if not condorcet and needed + now.epsilon >= runner_up:
         now.live = 0
-    elif fallen:
-        retire(state, 2 if knockout else 1)
+    elif dropped:
+        retire(state, 2 if condorcet else 1)
 
 
 @inlined
-def standing(state: Savage, option: int) -> tuple[float, float]:
+def rank_key(state: Savage, option: int) -> tuple[float, float]:
     """Under Condorcet, only the unbeaten can lead. A tie goes to the option that could rise further."""
     lower, upper = state.lower[option], state.upper[option]
     return (upper, lower) if state.now.variant == CONDORCET else (lower, upper)

@@ -2,7 +2,7 @@
 
 An option's *floor* is its least upper bound against the members of a chain. From a first option, fixed for
 the run, the chain grows by the option with the highest floor while that is at least ½. If each member
-surely beats all before it, the last plays itself; otherwise the most doubtful pair of members duels.
+surely beats all before it, the last plays itself; otherwise the pair of members that is least sure duels.
 
 Few duels change the chain, so each step of its growth is kept, with the radius up to which it stands. A step
 depends only on the set of members before it: once a change has left the floors as they were, the rest stands.
@@ -16,16 +16,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Floats, Ints, Scalars, scalars
+from duelist.arrays import Floats, Ints, Variables
 from duelist.chance import Rng, generator
 from duelist.compiling import inlined
 from duelist.policies.parts.bounds import check_alpha
-from duelist.policies.parts.lines import FAR, UNPLAYED, Line, exceeds, line, ranked, rounds_until
+from duelist.policies.parts.lines import FAR, MEAN, SLOPE, UNPLAYED, Line, exceeds, line, ranked, rounds_until
 from duelist.policies.protocol import Setup
 
 _HALF = (0.5, 0.0)
 _NOBODY = -1
 _NEVER = int(np.float64(FAR).view(np.int64))
+
+
+class Now(Variables):
+    """`limit` is the least of `limits`, or less."""
+
+    alpha: float
+    mask: int
+    radius: float = 0.0
+    limit: float = 0.0
+    length: int = 0
+    answer: int = -1
 
 
 class Banks(NamedTuple):
@@ -41,14 +52,13 @@ class Banks(NamedTuple):
     """The step at which each option last joined the chain."""
     floors: Floats
     """At each step, each option's floor against the members so far."""
-    doubters: Ints
+    rivals: Ints
     """At each step, the earlier member with the largest bound against the new one, if above ½."""
-    doubts: Floats
+    threats: Floats
     """That bound, or ½."""
     limits: Floats
     """The radius up to which each step stands."""
-    now: Scalars
-    """`limit` is the least of `limits`, or less."""
+    now: Now
 
 
 def start(setup: Setup, rng: Rng, *, alpha: float = 0.51) -> Banks:
@@ -56,9 +66,8 @@ def start(setup: Setup, rng: Rng, *, alpha: float = 0.51) -> Banks:
     size = setup.size
     order = generator(rng).permutation(size)
     against, floors = np.zeros((size, 2, size)), np.zeros((size + 1, 2, size))
-    against[:, 0], floors[0, 0] = UNPLAYED, FAR
-    np.fill_diagonal(against[:, 0], -1.0)
-    mask = (1 << size.bit_length()) - 1
+    against[:, MEAN], floors[0, MEAN] = UNPLAYED, FAR
+    np.fill_diagonal(against[:, MEAN], -1.0)
     return Banks(
         np.zeros((size, size), np.int64),
         order,
@@ -68,9 +77,9 @@ def start(setup: Setup, rng: Rng, *, alpha: float = 0.51) -> Banks:
         np.zeros(size, np.int64),
         floors,
         np.zeros(size, np.int64),
-        np.zeros((1, 2, size)),
+        np.zeros((2, size)),
         np.zeros(size + 1),
-        scalars(alpha=float(alpha), radius=0.0, limit=0.0, length=0, mask=mask, answer=-1),
+        Now(alpha=alpha, mask=(1 << size.bit_length()) - 1),
     )
 
 
@@ -83,10 +92,10 @@ def select(state: Banks, t: int, rng: Rng) -> tuple[int, int, int]:
     # Later steps win ties: a duel there leaves less of the chain to regrow.
     best, mask = 0, now.mask
     for step in range(now.length):
-        best = max(best, ranked(state.doubts[0, 0, step] + state.doubts[0, 1, step] * radius, step, mask))
-    doubter = state.doubters[best & mask]
-    if doubter != _NOBODY:
-        return state.order[doubter], state.order[state.chain[best & mask]], 1
+        best = max(best, ranked(state.threats[MEAN, step] + state.threats[SLOPE, step] * radius, step, mask))
+    rival = state.rivals[best & mask]
+    if rival != _NOBODY:
+        return state.order[rival], state.order[state.chain[best & mask]], 1
     now.answer = state.order[state.chain[now.length - 1]]
     return now.answer, now.answer, rounds_until(now.limit, now.alpha, t)
 
@@ -102,7 +111,7 @@ def observe(state: Banks, t: int, a: int, b: int, share: float) -> None:
     later, first, last = (b, step_a, step_b) if step_a < step_b else (a, step_b, step_a)
     now, limits = state.now, state.limits
     if last < now.length:
-        _find_doubter(state, last)
+        _find_rival(state, last)
         now.limit = min(now.limit, limits[last])
     # Only the later one's floors can have moved, and only between the two options' steps.
     for step in range(first, last):
@@ -128,7 +137,7 @@ def _regrow(state: Banks) -> None:
             chosen = state.chain[step] = _highest(state, step, state.floors, step, False)
             if chosen != _NOBODY:
                 state.step_of[chosen] = step
-                _find_doubter(state, step)
+                _find_rival(state, step)
                 changed = _lower_floors(state, step)
         now.limit = min(now.limit, limits[step])
         if state.chain[step] == _NOBODY:
@@ -138,10 +147,11 @@ def _regrow(state: Banks) -> None:
 
 
 @inlined
-def _find_doubter(state: Banks, step: int) -> None:
+def _find_rival(state: Banks, step: int) -> None:
     newest = state.chain[step]
-    doubter = state.doubters[step] = _highest(state, step, state.against, newest, True)
-    _put(state.doubts, 0, step, _HALF if doubter == _NOBODY else _at(state.against, newest, doubter))
+    rival = state.rivals[step] = _highest(state, step, state.against, newest, True)
+    bound = _HALF if rival == _NOBODY else _at(state.against, newest, rival)
+    state.threats[MEAN, step], state.threats[SLOPE, step] = bound
 
 
 @inlined
@@ -150,13 +160,13 @@ def _highest(state: Banks, step: int, table: Floats, row: int, members: bool) ->
     floors, size, radius, mask = state.floors, len(state.order), state.now.radius, state.now.mask
     best, limit = ranked(0.5, 0, mask), _NEVER
     for option in range(size):
-        key = ranked(table[row, 0, option] + table[row, 1, option] * radius, mask - option, mask)
-        best = max(best, key if (floors[step, 0, option] < 0) == members else 0)
+        key = ranked(table[row, MEAN, option] + table[row, SLOPE, option] * radius, mask - option, mask)
+        best = max(best, key if (floors[step, MEAN, option] < 0) == members else 0)
     found = mask - (best & mask) if best & mask else _NOBODY
     highest = _HALF if found == _NOBODY else _at(table, row, found)
     for option in range(size):
         crossing = _overtaking(_at(table, row, option), highest)
-        limit = min(limit, crossing if (floors[step, 0, option] < 0) == members else _NEVER)
+        limit = min(limit, crossing if (floors[step, MEAN, option] < 0) == members else _NEVER)
     _cap(state.limits, step, limit)
     return int(found)
 
@@ -168,10 +178,11 @@ def _lower_floors(state: Banks, step: int) -> bool:
     changed, limit = False, _NEVER
     for option in range(len(state.order)):
         floor, bound = _at(floors, step, option), _at(state.against, newest, option)
-        lowered = floor[0] - bound[0] + (floor[1] - bound[1]) * radius > 0
+        lowered = floor[MEAN] - bound[MEAN] + (floor[SLOPE] - bound[SLOPE]) * radius > 0
         low, high = (bound, floor) if lowered else (floor, bound)
         limit = min(limit, _overtaking(low, high))
-        changed |= (floors[step + 1, 0, option] != low[0]) | (floors[step + 1, 1, option] != low[1])
+        was = _at(floors, step + 1, option)
+        changed |= (was[MEAN] != low[MEAN]) | (was[SLOPE] != low[SLOPE])
         _put(floors, step + 1, option, low)
     _cap(state.limits, step, limit)
     return changed
@@ -180,8 +191,8 @@ def _lower_floors(state: Banks, step: int) -> bool:
 @inlined
 def _overtaking(low: Line, high: Line) -> int:
     """The radius at which a line passes a higher one. As bits, because only integer minima vectorise."""
-    gain = low[1] - high[1]
-    return int(np.float64((high[0] - low[0]) / gain).view(np.int64)) if gain > 0 else _NEVER
+    gain = low[SLOPE] - high[SLOPE]
+    return int(np.float64((high[MEAN] - low[MEAN]) / gain).view(np.int64)) if gain > 0 else _NEVER
 
 
 @inlined
@@ -198,9 +209,9 @@ def _step(state: Banks, option: int) -> int:
 
 @inlined
 def _at(table: Floats, row: int, column: int) -> Line:
-    return table[row, 0, column], table[row, 1, column]
+    return table[row, MEAN, column], table[row, SLOPE, column]
 
 
 @inlined
 def _put(table: Floats, row: int, column: int, bound: Line) -> None:
-    table[row, 0, column], table[row, 1, column] = bound
+    table[row, MEAN, column], table[row, SLOPE, column] = bound

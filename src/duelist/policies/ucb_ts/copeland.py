@@ -2,22 +2,28 @@
 
 from typing import NamedTuple
 
-from duelist.arrays import Ints, Scalars, scalars
+from duelist.arrays import Ints, Variables
 from duelist.chance import Rng
 from duelist.compiling import inlined
-from duelist.policies.parts.bounds import Bounds, advance, challenge, least, new_bounds, record
+from duelist.policies.parts.bounds import Bounds, add_duel, advance, challenge, least, new_bounds
 from duelist.policies.protocol import Setup
+
+
+class Now(Variables):
+    leader: int = 0
+    seen: int = -1
+    answer: int = -1
 
 
 class Copeland(NamedTuple):
     bounds: Bounds
     wins: Ints
-    now: Scalars
+    now: Now
 
 
 def start(setup: Setup, rng: Rng, *, alpha: float = 0.51) -> Copeland:
     bounds = new_bounds(setup.size, alpha, rng, open_only=True)
-    return Copeland(bounds, bounds.wins, scalars(leader=0, seen=-1, answer=-1))
+    return Copeland(bounds, bounds.wins, Now())
 
 
 @inlined
@@ -33,4 +39,4 @@ def select(state: Copeland, t: int, rng: Rng) -> tuple[int, int, int]:
 
 @inlined
 def observe(state: Copeland, t: int, a: int, b: int, share: float) -> None:
-    record(state.bounds, t, a, b, share)
+    add_duel(state.bounds, t, a, b, share)

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from duelist.arrays import Floats, Ints, Scalars, scalars
+from duelist.arrays import Floats, Ints, Variables
 from duelist.chance import Rng
 from duelist.errors import DuelistError
 from duelist.policies.parts.bounds import check_alpha
@@ -20,9 +20,14 @@ Rule: TypeAlias = Callable[[Floats], tuple[int, int]]
 """Takes the K × K upper bounds and returns the pair to duel."""
 
 
+class Now(Variables):
+    alpha: float
+    answer: int = -1
+
+
 class Counts(NamedTuple):
     wins: Ints
-    now: Scalars
+    now: Now
 
 
 def ucb_ts(rule: Rule, name: str | None = None, alpha: float = 0.51) -> Policy:
@@ -61,7 +66,7 @@ def chosen_by(rule: Rule, upper: Floats) -> tuple[int, int]:
 
 
 def _start(setup: Setup, rng: Rng, *, alpha: float) -> Counts:
-    return Counts(np.zeros((setup.size, setup.size), np.int64), scalars(alpha=float(alpha), answer=-1))
+    return Counts(np.zeros((setup.size, setup.size), np.int64), Now(alpha=alpha))
 
 
 def _select(rule: Rule, state: Counts, t: int, rng: Rng) -> tuple[int, int, int]:

@@ -8,12 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Floats, Ints, Scalars, scalars
+from duelist.arrays import Floats, Ints, Variables
 from duelist.chance import Rng
 from duelist.compiling import inlined
-from duelist.policies.parts.bounds import Bounds, advance, challenge, least, new_bounds, record, width
-from duelist.policies.parts.lines import FAR, exceeds, line, rounds_until
+from duelist.policies.parts.bounds import Bounds, add_duel, advance, challenge, least, new_bounds, width
+from duelist.policies.parts.lines import FAR, MEAN, SLOPE, exceeds, line, rounds_until
 from duelist.policies.protocol import Setup
+
+
+class Now(Variables):
+    row: int = 0
+    members: int = 0
+    searches: int = 0
+    seen: int = -1
+    answer: int = -1
 
 
 class TopCycle(NamedTuple):
@@ -27,7 +35,7 @@ class TopCycle(NamedTuple):
     """Each member's least bound against the outsiders, as a line."""
     limits: Floats
     """The radius up to which each floor stands; and last, the choice between them."""
-    now: Scalars
+    now: Now
 
 
 def start(setup: Setup, rng: Rng, *, alpha: float = 0.51) -> TopCycle:
@@ -40,7 +48,7 @@ def start(setup: Setup, rng: Rng, *, alpha: float = 0.51) -> TopCycle:
         np.zeros(size, np.int64),
         np.zeros((size, 2)),
         np.zeros(size + 1),
-        scalars(row=0, members=0, searches=0, seen=-1, answer=-1),
+        Now(),
     )
 
 
@@ -52,7 +60,9 @@ def select(state: TopCycle, t: int, rng: Rng) -> tuple[int, int, int]:
         now.seen = bounds.now.changes
         _find_top(state)
     contested = 1 < now.members < len(bounds.order)
-    a, b, rounds = challenge(bounds, _firmest(state, t) if contested else state.found[now.row, 0], t)
+    a, b, rounds = challenge(
+        bounds, _with_highest_floor(state, t) if contested else state.found[now.row, 0], t
+    )
     if a == b:
         now.answer = a
         if contested:
@@ -62,13 +72,13 @@ def select(state: TopCycle, t: int, rng: Rng) -> tuple[int, int, int]:
 
 @inlined
 def observe(state: TopCycle, t: int, a: int, b: int, share: float) -> None:
-    record(state.bounds, t, a, b, share)
+    add_duel(state.bounds, t, a, b, share)
     state.limits[a] = state.limits[b] = 0.0
 
 
 @inlined
 def _find_top(state: TopCycle) -> None:
-    """The top is the smallest set made of an option, its conquerors, theirs, and so on."""
+    """The top is the smallest set made of an option, those that surely beat it, and so on."""
     bounds, now = state.bounds, state.now
     size = len(bounds.order)
     state.found[now.row, 0], now.members = least(bounds, bounds.sure_losses), 1
@@ -94,8 +104,8 @@ def _gather(state: TopCycle, rank: int) -> int:
     found[0], visited, count = bounds.order[rank], 0, 1
     state.seen_from[found[0]] = now.searches
     while visited < count < min(now.members, len(found)):
-        for above in bounds.conquerors[found[visited], : bounds.sure_losses[found[visited]]]:
-            if bounds.rank[above] > rank:  # Its set, already tried, lies within this one.
+        for above in bounds.beaten_by[found[visited], : bounds.sure_losses[found[visited]]]:
+            if bounds.rank[above] > rank:  # That option's set was tried, and lies within this one.
                 return int(now.members)
             if state.seen_from[above] != now.searches:
                 state.seen_from[above], found[count] = now.searches, above
@@ -105,8 +115,7 @@ def _gather(state: TopCycle, rank: int) -> int:
 
 
 @inlined
-def _firmest(state: TopCycle, t: int) -> int:
-    """The member with the highest floor."""
+def _with_highest_floor(state: TopCycle, t: int) -> int:
     bounds, limits, size = state.bounds, state.limits, len(state.floors)
     radius, best, highest = width(bounds, t), 0, (-FAR, 0.0)
     limits[size] = FAR
@@ -114,7 +123,7 @@ def _firmest(state: TopCycle, t: int) -> int:
         if limits[member] <= radius:
             _find_floor(state, member, radius)
         limits[size] = min(limits[size], limits[member])
-        floor = state.floors[member, 0], state.floors[member, 1]
+        floor = state.floors[member, MEAN], state.floors[member, SLOPE]
         tie_won = floor == highest and bounds.rank[member] > bounds.rank[best]
         if tie_won or exceeds(floor, highest, radius, limits, size):
             best, highest = member, floor
@@ -129,4 +138,4 @@ def _find_floor(state: TopCycle, member: int, radius: float) -> None:
             bound = line(state.wins[member, other], state.wins[other, member])
             if exceeds(floor, bound, radius, state.limits, member):
                 floor = bound
-    state.floors[member, 0], state.floors[member, 1] = floor
+    state.floors[member, MEAN], state.floors[member, SLOPE] = floor

@@ -10,20 +10,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Ints, Scalars, scalars
+from duelist.arrays import Ints, Variables
 from duelist.chance import Rng
 from duelist.compiling import inlined
 from duelist.policies.parts.bounds import (
     Bounds,
+    add_duel,
     challenger,
     due,
     expire,
     least,
     new_bounds,
-    record,
     until_expiry,
 )
 from duelist.policies.protocol import Setup
+
+
+class Now(Variables):
+    leader: int = 0
+    proved: bool = False
+    seen: int = -1
+    answer: int = -1
 
 
 class Uncovered(NamedTuple):
@@ -31,13 +38,12 @@ class Uncovered(NamedTuple):
     wins: Ints
     lost_paths: Ints
     """How many paths each option lacks because their first step surely beats it."""
-    now: Scalars
+    now: Now
 
 
 def start(setup: Setup, rng: Rng, *, alpha: float = 0.51) -> Uncovered:
     bounds = new_bounds(setup.size, alpha, rng, open_only=True)
-    now = scalars(leader=0, proved=False, seen=-1, answer=-1)
-    return Uncovered(bounds, bounds.wins, np.zeros(setup.size, np.int64), now)
+    return Uncovered(bounds, bounds.wins, np.zeros(setup.size, np.int64), Now())
 
 
 @inlined
@@ -57,7 +63,7 @@ def select(state: Uncovered, t: int, rng: Rng) -> tuple[int, int, int]:
 
 @inlined
 def observe(state: Uncovered, t: int, a: int, b: int, share: float) -> None:
-    winner, loser = record(state.bounds, t, a, b, share)
+    winner, loser = add_duel(state.bounds, t, a, b, share)
     if winner >= 0:
         _recount(state, winner, loser)
 
@@ -74,14 +80,14 @@ def _recount(state: Uncovered, winner: int, loser: int) -> None:
 
 @inlined
 def _reaches_all(bounds: Bounds, a: int) -> bool:
-    """The options that a does not surely beat are those open against it, and its conquerors."""
+    """The options that a does not surely beat are those open against it, and those that surely beat it."""
     open_pairs = bounds.rival_count[a]
     for index in range(open_pairs + bounds.sure_losses[a]):
         if index < open_pairs:
             option = bounds.order[bounds.rivals[a, index]]
         else:
-            option = bounds.conquerors[a, index - open_pairs]
-        for between in bounds.conquerors[option, : bounds.sure_losses[option]]:
+            option = bounds.beaten_by[a, index - open_pairs]
+        for between in bounds.beaten_by[option, : bounds.sure_losses[option]]:
             if bounds.sure[a, between]:
                 break
         else:

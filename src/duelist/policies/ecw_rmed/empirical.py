@@ -1,17 +1,24 @@
 """The empirical tournament that ECW-RMED works from."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Floats, Ints, Scalars, scalars
+from duelist.arrays import Floats, Ints, Variables
 from duelist.compiling import compiled, inlined
+from duelist.policies.parts.kl import kl
 
 LEAST_DIVERGENCE = 1e-12
 
 
-class Standings(NamedTuple):
+class Now(Variables):
+    winners: int = 0
+    fewest: int = 0
+    second_fewest: int = 0
+    drift: float = 0.0
+
+
+class Empirical(NamedTuple):
     signs: Ints
     """+1 where the row leads and −1 where it trails. A tie goes to the lower index."""
     divergence: Floats
@@ -23,28 +30,26 @@ class Standings(NamedTuple):
     """As of `find_winners`, the first `now.winners` have the fewest losses."""
     keys: Floats
     """Room for `resort`."""
-    now: Scalars
+    now: Now
 
 
-def new_standings(size: int) -> Standings:
+def new_empirical(size: int) -> Empirical:
     below = np.tri(size, dtype=np.int8)
-    return Standings(
+    return Empirical(
         below.T.copy() - below,
         np.zeros((size, size)),
         np.zeros((size, size)),
         np.arange(size),
         np.zeros(size, np.int64),
         np.zeros(size),
-        scalars(winners=0, fewest=0, second_fewest=0, drift=0.0),
+        Now(),
     )
 
 
 @inlined
-def update(table: Standings, a: int, b: int, won: float, lost: float) -> bool:
-    """Take in a's new record against b; true if the pair has changed hands."""
-    p = min(won, lost) / (won + lost)
-    divergence = (1 - p) * math.log(2 * (1 - p)) + (p * math.log(2 * p) if p > 0 else 0.0)
-    divergence = max(divergence, LEAST_DIVERGENCE)
+def update(table: Empirical, a: int, b: int, won: float, lost: float) -> bool:
+    """Take in a's wins and losses against b; true if the other one now leads the pair."""
+    divergence = max(kl(min(won, lost) / (won + lost), 0.5), LEAST_DIVERGENCE)
     evidence = (won + lost) * divergence
     table.now.drift += abs(evidence - table.evidence[a, b])
     table.divergence[a, b] = table.divergence[b, a] = divergence
@@ -59,7 +64,7 @@ def update(table: Standings, a: int, b: int, won: float, lost: float) -> bool:
 
 
 @compiled
-def find_winners(table: Standings) -> None:
+def find_winners(table: Empirical) -> None:
     now, size = table.now, len(table.losses)
     now.winners, now.fewest, now.second_fewest = 0, size, size
     for losses in table.losses:
