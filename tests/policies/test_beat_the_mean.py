@@ -16,9 +16,9 @@ def follow_twin(spec, chances, horizon, twin):
     """Whether the run stopped. The state's records tell who began each duel, which the loop does not."""
     state, duels = steps(spec, chances, horizon, seed=3)
     initiators, opponents = next(twin)
-    before = state.records.copy()
+    before = state.against.copy()
     for _ in duels:
-        added, before = state.records - before, state.records.copy()
+        added, before = state.against - before, state.against.copy()
         ((a, b),) = np.argwhere(added[..., 0])
         assert a in initiators and b in opponents
         try:
@@ -52,8 +52,8 @@ def test_pac_form_makes_the_textbook_choices_and_stops(instance):
 
 def test_opponents_are_uniform_and_a_self_duel_is_a_fair_coin():
     _, state = play("btm", np.full((4, 4), 0.5), 100_000, traced=False)
-    wins = state.records[..., 1]
-    assert chisquare(np.append(wins, state.records[..., 0] - wins)).pvalue > 0.001
+    wins = state.against[..., 1]
+    assert chisquare(np.append(wins, state.against[..., 0] - wins)).pvalue > 0.001
 
 
 def test_answers_with_the_best_mean_before_any_elimination():

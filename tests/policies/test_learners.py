@@ -14,9 +14,9 @@ from duelist.policies.parts.variates import heads
 from tests.policies.twins.reductions import Ucb, tsallis_chances
 
 
-def follow_ucb(learners, rewards, choices, leases):
+def follow_ucb(learners, rewards, choices, fixed):
     for turn in range(len(rewards)):
-        choices[turn], leases[turn] = choose(learners, 0), rounds_fixed(learners, 0)
+        choices[turn], fixed[turn] = choose(learners, 0), rounds_fixed(learners, 0)
         reward(learners, 0, rewards[turn, choices[turn]], 1)
 
 
@@ -65,13 +65,13 @@ def reversing_coins(size, rounds):
 @pytest.mark.parametrize("size", [2, 7, 40])
 def test_ucb_makes_the_twins_choices(size):
     rewards, learners = reversing_coins(size, 12_000), new_learners(1, size, 3.0, stream(0))
-    choices, leases = np.zeros((2, len(rewards)), np.int64)
-    FOLLOW_UCB(learners, rewards, choices, leases)
+    choices, fixed = np.zeros((2, len(rewards)), np.int64)
+    FOLLOW_UCB(learners, rewards, choices, fixed)
     twin = Ucb(learners.order.argsort(), 3.0)
     for choice, row in zip(choices, rewards, strict=True):
         assert choice == twin.choose(0)
         twin.learn(0, choice, row[choice])
-    assert leases.max() > 1
+    assert fixed.max() > 1
 
 
 @pytest.mark.parametrize(("size", "rate"), [(2, 2.0), (40, 2.0), (7, 50.0), (7, 0.01)])
