@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -27,31 +28,61 @@ def program():
     return find
 
 
-@pytest.fixture(scope="session")
-def postgres_server(program):
-    """The URL, less the database's name, of a server that lasts as long as the tests."""
+class PostgresServer:
+    def __init__(self, tools, folder):
+        self._tools, self._folder = tools, folder
+        self._user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.url = f"postgresql://duelist:s3cret-word@127.0.0.1:{self.port}"
+        """Less the database's name."""
+        (folder / "password").write_text("s3cret-word")
+        if self._user:
+            shutil.chown(folder, self._user)
+            shutil.chown(folder / "password", self._user)
+        login = "--username=duelist", "--pwfile=password", "--auth=password"
+        self._run("initdb", *login, "-E", "UTF8", "--no-sync")
+
+    def _run(self, tool, *arguments):
+        command = [self._tools / tool, "-D", "data", *arguments]
+        subprocess.run(command, cwd=self._folder, user=self._user, check=True, stdout=subprocess.DEVNULL)
+
+    def start(self, settings=""):
+        self._run("pg_ctl", "start", "--log=log", "-o", f"-h 127.0.0.1 -p {self.port} -k '' {settings}")
+
+    def stop(self, mode="immediate"):
+        """By default as a crash would, with nothing flushed."""
+        if (self._folder / "data/postmaster.pid").exists():
+            self._run("pg_ctl", "stop", f"--mode={mode}")
+
+
+@contextmanager
+def running_postgres(program):
     initdb = program(
         "initdb", "PostgreSQL's server", sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
     )
-    user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-
     with tempfile.TemporaryDirectory() as folder:
+        server = PostgresServer(Path(initdb).resolve().parent, Path(folder))
+        server.start()
+        try:
+            yield server
+        finally:
+            server.stop()
 
-        def run(tool, *arguments):
-            command = [Path(initdb).resolve().with_name(tool), "-D", "data", *arguments]
-            subprocess.run(command, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
 
-        Path(folder, "password").write_text("s3cret-word")
-        if user:
-            shutil.chown(folder, user)
-            shutil.chown(Path(folder, "password"), user)
-        run("initdb", "--username=duelist", "--pwfile=password", "--auth=password", "-E", "UTF8", "--no-sync")
-        run("pg_ctl", "start", "--log=log", "-o", f"-h 127.0.0.1 -p {port} -k ''")
-        yield f"postgresql://duelist:s3cret-word@127.0.0.1:{port}"
-        run("pg_ctl", "stop", "--mode=immediate")
+@pytest.fixture(scope="session")
+def postgres_server(program):
+    """The URL, less the database's name, of a server that lasts as long as the tests."""
+    with running_postgres(program) as server:
+        yield server.url
+
+
+@pytest.fixture
+def own_postgres(program):
+    """A server that one test may stop and start."""
+    with running_postgres(program) as server:
+        yield server
 
 
 @pytest.fixture

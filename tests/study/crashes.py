@@ -7,9 +7,28 @@ import time
 from typing import NamedTuple
 
 from duelist import Study
+from tests.study.judging import NAMES, ladder, play
 
 # Forked workers start at once, with their code already compiled.
 PROCESSES = multiprocessing.get_context("fork")
+
+
+def in_processes(count, job):
+    """What `job(number)` returns in each of some processes, which start it at the same moment."""
+    play(Study(NAMES), ladder(NAMES), 1)
+    together, results = PROCESSES.Barrier(count), PROCESSES.SimpleQueue()
+
+    def work(number):
+        together.wait()
+        results.put(job(number))
+
+    workers = [PROCESSES.Process(target=work, args=[number]) for number in range(count)]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join()
+    assert [worker.exitcode for worker in workers] == [0] * count
+    return [results.get() for _ in workers]
 
 
 class Damage(NamedTuple):

@@ -6,32 +6,12 @@ import subprocess
 import sys
 from contextlib import closing
 
-import psycopg
 import pytest
 
 from duelist import TIE, Study
-from duelist.study.storage import is_study, sqlite
-from duelist.study.storage.sql import StorageError
-from tests.study.crashes import PROCESSES, kill_rounds
+from duelist.study.storage import StorageError, is_study
+from tests.study.crashes import in_processes, kill_rounds
 from tests.study.judging import NAMES, ladder, play, points
-
-
-def in_processes(count, job):
-    """What `job(number)` returns in each of some processes, which start it at the same moment."""
-    play(Study(NAMES), ladder(NAMES), 1)
-    together, results = PROCESSES.Barrier(count), PROCESSES.SimpleQueue()
-
-    def work(number):
-        together.wait()
-        results.put(job(number))
-
-    workers = [PROCESSES.Process(target=work, args=[number]) for number in range(count)]
-    for worker in workers:
-        worker.start()
-    for worker in workers:
-        worker.join()
-    assert [worker.exitcode for worker in workers] == [0] * count
-    return [results.get() for _ in workers]
 
 
 def test_kill_9_loses_nothing_and_counts_nothing_twice(lasting_storage, tmp_path):
@@ -108,14 +88,6 @@ def test_an_id_forgotten_in_a_power_cut_is_not_used_again(tmp_path):
     assert Study.open(path).ask().id > max(forgotten)
 
 
-def test_a_copy_of_the_file_alone_has_the_answers_of_a_slow_judge(tmp_path, monkeypatch):
-    monkeypatch.setattr(sqlite, "_REST_PER_SECOND_TIDYING", 0)
-    study = Study(NAMES, storage=tmp_path / "a.study")
-    play(study, ladder(NAMES), 3)
-    subprocess.run(["cp", "a.study", "copy.study"], cwd=tmp_path, check=True)
-    assert Study.open(tmp_path / "copy.study").progress().comparisons == 3
-
-
 @pytest.mark.parametrize(
     "settings", [{}, {"policy": "rucb"}, {"deterministic": True, "cases": range(999)}], ids=str
 )
@@ -132,15 +104,3 @@ while not (locked and study.finished):
 assert locked and not any(locked)
 """
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
-
-
-def test_a_connection_dropped_while_idle_is_made_again(postgres_url):
-    study = Study(NAMES, storage=postgres_url)
-    duel = study.ask()
-    with psycopg.connect(postgres_url) as other:
-        other.execute(
-            "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
-            "WHERE datname = current_database() AND pid <> pg_backend_pid()"
-        )
-    study.tell(duel, TIE)
-    assert Study.open(postgres_url).progress().comparisons == 1

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from duelist import TIE, Duel, DuelistError, Study
+from duelist import TIE, Duel, DuelistError, Study, analyze
 from duelist.study import journal
 from duelist.study.storage import is_study
 from duelist.study.storage.sql import SqlStore
@@ -135,10 +135,57 @@ def test_no_message_shows_a_password(postgres_url):
         assert "s3cret" not in str(raised.value)
 
 
+@pytest.mark.parametrize(
+    "address",
+    [
+        Path("postgresql://ann:s3cret@127.0.0.1/trees"),
+        Path("postgresql+psycopg://127.0.0.1/trees?password=s3cret"),
+        Path("folder", "postgres://ann:s3cret@127.0.0.1"),
+        " postgresql://ann:s3cret@127.0.0.1/trees",
+        "postgresql:/ann:s3cret@127.0.0.1/trees",
+        "ann:s3cret@127.0.0.1/trees",
+        "host=127.0.0.1 password=s3cret",
+        "dbname=trees password = 's3cret/a b'",
+        "Host=127.0.0.1;Password=s3cret",
+        "host=/run/absent dbname=trees",
+        "dbname=trees",
+    ],
+    ids=str,
+)
+def test_a_servers_address_never_names_a_file(address, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for use in (lambda: Study(NAMES, storage=address), lambda: Study.open(address), lambda: analyze(address)):
+        with pytest.raises(DuelistError, match="postgresql://user:password@host") as raised:
+            use()
+        assert "s3cret" not in str(raised.value)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "name", ["host=a/lr=0.1.study", "postgres.study", "12:30@home.study", "user=ann.study"]
+)
+def test_a_path_may_resemble_an_address(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Study(NAMES, storage=name).close()
+    assert is_study(tmp_path / name)
+
+
+def test_an_empty_file_becomes_private(tmp_path):
+    path = tmp_path / "a.study"
+    path.touch()
+    path.chmod(0o666)
+    with Study(NAMES, storage=path):
+        assert [file.stat().st_mode & 0o777 for file in tmp_path.iterdir()] == [0o600] * 3
+    path.chmod(0o660)  # Sharing a study is its owner's choice.
+    Study(NAMES, storage=path).close()
+    assert path.stat().st_mode & 0o777 == 0o660
+
+
 def test_a_job_imports_only_the_storage_it_uses(frozen):
     Study.open(frozen).close()  # Only a change of format needs Alembic.
     code = (
-        "import sys, duelist; duelist.Study(3); assert 'sqlalchemy' not in sys.modules;"
+        "import sys, duelist; from duelist.study.storage import StorageError;"
+        "duelist.Study(3); assert 'sqlalchemy' not in sys.modules;"
         f"duelist.Study.open({str(frozen)!r}); assert 'alembic' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

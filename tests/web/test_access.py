@@ -103,6 +103,28 @@ def test_a_new_token_shuts_out_the_old_one_and_its_cookies(serve, images, monkey
     assert ask(after.visitor())
 
 
+@pytest.mark.parametrize("role", ["owner", "voter"])
+def test_a_replaced_token_stays_shut_out_without_the_variable(role, serve, texts, monkeypatch):
+    def token(site):
+        return getattr(site, f"{role}_token")
+
+    first = serve(texts)
+    browser, route = first.visitor(role), "/api/verdict" if role == "owner" else "/api/duels"
+    method = "GET" if role == "owner" else "POST"
+    with monkeypatch.context() as patch:
+        patch.setenv(f"DUELIST_{role.upper()}_TOKEN", token(first))
+        serve(texts)
+    assert token(serve(texts)) == token(first)
+    with monkeypatch.context() as patch:
+        patch.setenv(f"DUELIST_{role.upper()}_TOKEN", "replacement")
+        serve(texts)
+    last = serve(texts)
+    for client in (last.client(token(first)), last.client("replacement"), browser):
+        assert client.request(method, last.address + route).status_code == 401
+    assert last.client(token(last)).request(method, route).is_success
+    assert token(serve(texts)) == token(last)
+
+
 def test_media_have_a_new_address_in_each_duel_and_nothing_else_to_tell_them_by(serve, sounds):
     site = serve(sounds)
     duels = [ask(site.voter) for _ in range(3)]

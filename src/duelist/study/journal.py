@@ -1,6 +1,5 @@
 """One process's view of a study, kept in step with the store that all processes share."""
 
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from duelist.study.events import Event, Kind
 from duelist.study.settings import Settings
 from duelist.study.state import StudyState
 from duelist.study.storage import Store
+from duelist.study.storage.errors import StoreLock
 
 EVENTS_PER_SUMMARY = 4096
 
@@ -33,7 +33,7 @@ class Journal:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._lock = threading.RLock()
+        self._lock = StoreLock()
         self._views: dict[object, View] = {}
         self._trusted = False
         """False while memory may differ from the store, in which case it is read again."""

@@ -19,6 +19,7 @@ from duelist.study.opening import open_journal
 from duelist.study.reader import Reader, check_judge
 from duelist.study.settings import checked, option_name, require_size
 from duelist.study.storage import Storage, codec
+from duelist.study.storage.errors import again_if_overtaken
 from duelist.verdict.verdict import Verdict
 
 _ERROR_LENGTH, _REASON_LENGTH = 1000, 100_000
@@ -71,6 +72,7 @@ class Study(Reader):
         """The study that is stored there, with its own options and settings."""
         return cls(None, storage=storage, budget=budget)
 
+    @again_if_overtaken
     def ask(self, judge: str | None = None, *, unseen: bool = False) -> Duel:
         """The next duel, or `NothingToAsk`. With `unseen`, a pair and case that are new to `judge`."""
         check_judge(judge, needed=unseen)
@@ -93,6 +95,7 @@ class Study(Reader):
         with self._journal.reading() as state:
             return len([each for each in state.pending.values() if each.judge == judge and each.at > too_old])
 
+    @again_if_overtaken
     def tell(self, duel: Duel | int, winner: object = None, *, share: float | None = None) -> None:
         """Record the winner's name, FIRST, SECOND, TIE or SKIP, or the first option's `share` of the win.
 
@@ -111,12 +114,14 @@ class Study(Reader):
             elif last.share != share:
                 raise ConflictingAnswer(f"duel {last.duel} already has a different answer: retract it first")
 
+    @again_if_overtaken
     def fail(self, duel: Duel | int, error: str) -> None:
         """Record that a call gave no answer, which counts against neither option."""
         with self._journal.writing():
             if not (last := self._latest(duel)).told:
                 self._journal.amend(last, "failed", error=_storable(redact(str(error)), _ERROR_LENGTH))
 
+    @again_if_overtaken
     def retry(self, duel: Duel | int) -> None:
         """Count one more call for a duel that failed, and await it again, or raise `NothingToAsk`."""
         with self._journal.writing() as state:
@@ -126,18 +131,21 @@ class Study(Reader):
             self._asker.require_budget()
             self._journal.amend(last, "asked")
 
+    @again_if_overtaken
     def expire(self, duel: Duel | int) -> None:
         """Stop awaiting a duel now. An answer that still comes is counted."""
         with self._journal.writing() as state:
             if (last := self._latest(duel)).duel in state.pending:
                 self._journal.amend(last, "expired")
 
+    @again_if_overtaken
     def retract(self, duel: Duel | int) -> None:
         """Take back a duel's answer or skip, if it has one. It can then be told afresh."""
         with self._journal.writing():
             if (last := self._latest(duel)).told:
                 self._journal.amend(last, "retracted", share=last.share)
 
+    @again_if_overtaken
     def retract_judge(self, judge: str) -> int:
         """Take back all of one judge's answers and skips, and say how many there were."""
         check_judge(judge, needed=True)
@@ -147,6 +155,7 @@ class Study(Reader):
                 self._journal.amend(event, "retracted", share=event.share)
         return len(told)
 
+    @again_if_overtaken
     def add(self, option: Name) -> None:
         """Add an option, or bring back a retired one with its results."""
         option = option_name(option)
@@ -158,6 +167,7 @@ class Study(Reader):
                 require_size(len(state.active) + 1)
                 self._journal.write("added", first=number, fields={"option": option})
 
+    @again_if_overtaken
     def retire(self, option: Name) -> None:
         """Take an option out of the running. The verdict is then about the others."""
         with self._journal.writing() as state:
@@ -169,6 +179,7 @@ class Study(Reader):
                     self._journal.amend(event, "expired")
                 self._journal.write("retired", first=number)
 
+    @again_if_overtaken
     def remember(self, key: str, value: str, replace: bool = False) -> str:
         """Store a short text under `key`, and return what is there: without `replace`, the first stays."""
         with self._journal.writing() as state:

@@ -27,8 +27,8 @@ class Access:
         with study.batch():
             self._key = study.remember("signing key", secrets.token_hex()).encode()
             self.voter_token, self.owner_token = _token(study, "voter"), _token(study, "owner")
-        if self.voter_token == self.owner_token:
-            raise DuelistError("the voter's token is the same as the owner's: change DUELIST_VOTER_TOKEN")
+            if self.voter_token == self.owner_token:
+                raise DuelistError("the voter's token is the same as the owner's: change DUELIST_VOTER_TOKEN")
         # Browsers share cookies among a host's ports, so each study names its own.
         mark = self._sign("cookies")[:8]
         self.voter_cookie, self.owner_cookie = f"duelist-voter-{mark}", f"duelist-owner-{mark}"
@@ -73,10 +73,15 @@ def _same(given: str, expected: str) -> bool:
 
 
 def _token(study: Study, role: str) -> str:
-    variable = f"DUELIST_{role.upper()}_TOKEN"
-    token = os.environ.get(variable, "").strip() or study.remember(f"{role} token", secrets.token_urlsafe(24))
-    if not re.fullmatch(r"[!-~]+", token):
+    variable, note = f"DUELIST_{role.upper()}_TOKEN", f"{role} token"
+    stored, given = study.remember(note, ""), os.environ.get(variable, "").strip()
+    if not given:
+        return stored or study.remember(note, secrets.token_urlsafe(24), replace=True)
+    if not re.fullmatch(r"[!-~]+", given):
         raise DuelistError(
             f"{variable} must be made of ASCII letters, digits and punctuation, with no spaces"
         )
-    return token
+    if given != stored:
+        # The stored token may have leaked, so it must not come back when the variable is unset.
+        study.remember(note, "", replace=True)
+    return given

@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect
 
 import duelist
 from duelist.errors import DuelistError
-from duelist.study.storage.sql import StorageError
+from duelist.study.storage import StorageError
 from duelist.web import messages, owner_routes, pages, voting
 from duelist.web.guard import Guard, problem
 from duelist.web.refusal import STATUSES, Refusal

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from duelist.errors import DuelistError
-from duelist.study.storage.sql import StorageError
+from duelist.study.storage.errors import StorageError, again_if_overtaken
 from duelist.study.study import Study
 
 Value = TypeVar("Value")
@@ -39,6 +39,7 @@ class Writer:
                     (future.set_exception if isinstance(result, Exception) else future.set_result)(result)
         self._draining = None
 
+    @again_if_overtaken
     def _commit(self, jobs: tuple[Callable[[], Any], ...]) -> list[Any]:
         with self._study.batch():
             return [_result_or_refusal(job) for job in jobs]

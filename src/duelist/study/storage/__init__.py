@@ -4,12 +4,12 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from os import PathLike, fspath
-from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
-from duelist.errors import DuelistError
-from duelist.paths import expanded
+from duelist.errors import DuelistError, require_extra
 from duelist.study.events import Event
+from duelist.study.storage import address, sqlite_file
+from duelist.study.storage.errors import StorageError as StorageError
 from duelist.study.storage.memory import MemoryStore
 
 Storage: TypeAlias = str | PathLike[str]
@@ -53,31 +53,31 @@ def open_store(storage: Storage | None, create: bool) -> Store:
         return MemoryStore()
     if not isinstance(storage, str | PathLike) or fspath(storage).strip() in ("", ":memory:"):
         raise DuelistError("storage must be a file's path or a PostgreSQL URL, or None to stay in memory")
-    from duelist.study.storage.postgres import Postgres
-    from duelist.study.storage.sql import SqlStore
-    from duelist.study.storage.sqlite import Sqlite
+    from duelist.study.storage.sql import open_database
 
-    path = _path(storage)
-    return SqlStore(Sqlite(path, create) if path else Postgres(str(storage)), create)
+    if path := address.path_of(storage):
+        from duelist.study.storage.sqlite import Sqlite
+
+        return open_database(Sqlite(path, create), create)
+    if not address.is_postgres(storage):
+        raise DuelistError(address.FORM)
+    require_extra("postgres", "psycopg", "a study in PostgreSQL")
+    from duelist.study.storage.postgres import Postgres
+
+    return open_database(Postgres(fspath(storage)), create)
 
 
 def is_study(source: object) -> bool:
-    """Whether `source` is a database URL, or the path of a study file."""
+    """Whether `source` is a database URL, or the path of a study file. A garbled address is refused."""
     if not isinstance(source, str | PathLike):
         return False
-    if (path := _path(source)) is None:
-        return str(source).startswith("postgres")
-    # Only SQLite may open the file: closing it any other way would drop this process's locks on it.
+    if (path := address.path_of(source)) is None:
+        return address.is_postgres(source)
     try:
         if not path.is_file():
             return False
-        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True)) as connection:
+        with closing(sqlite_file.connect(path.resolve())) as connection:
             found = connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [VERSION_TABLE])
             return found.fetchone() is not None
     except (sqlite3.Error, OSError):
         return False
-
-
-def _path(storage: Storage) -> Path | None:
-    text = fspath(storage).removeprefix("sqlite:///")
-    return None if "://" in text else expanded(text)

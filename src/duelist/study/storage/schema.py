@@ -1,13 +1,15 @@
 """The tables as they are today, and bringing a database up to them."""
 
 import threading
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import Connection, column, table
 
 from duelist.errors import DuelistError
 from duelist.study.events import Event
-from duelist.study.storage import VERSION_TABLE
+from duelist.study.storage import VERSION_TABLE, codec
 
 FORMAT = "2"
 """The newest revision under migrations/versions."""
@@ -22,6 +24,14 @@ versions = table(VERSION_TABLE, column("version_num"))
 _migrating = threading.Lock()
 
 
+def row_of(event: Event) -> tuple[Any, ...]:
+    return event if event.fields is None else (*event[:-1], codec.dumps(event.fields))
+
+
+def event_of(row: Sequence[Any]) -> Event:
+    return Event._make(row if row[-1] is None else (*row[:-1], codec.loads(row[-1])))
+
+
 def require_known(stored_format: str, label: str) -> None:
     if not (stored_format.isdecimal() and int(stored_format) <= int(FORMAT)):
         raise DuelistError(
@@ -30,7 +40,7 @@ def require_known(stored_format: str, label: str) -> None:
         )
 
 
-def upgrade(connection: Connection) -> None:
+def upgrade(connection: Connection, to_format: str = FORMAT) -> None:
     """Create the tables or update them, inside the caller's transaction."""
     from alembic import command
     from alembic.config import Config
@@ -38,4 +48,4 @@ def upgrade(connection: Connection) -> None:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
     with _migrating:
-        command.upgrade(config, FORMAT)
+        command.upgrade(config, to_format)

@@ -4,8 +4,10 @@ Events are read and written on the driver's cursor, in statements that SQLAlchem
 `Connection`, ask and tell on SQLite take 1.5 times as long (`speed` in benchmarks/studies.py).
 """
 
+import logging
 import os
 import threading
+import time
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,14 +18,13 @@ from sqlalchemy.exc import DBAPIError
 
 from duelist.errors import DuelistError
 from duelist.study.events import Event
-from duelist.study.storage import codec, schema
-from duelist.study.storage.database import Database
+from duelist.study.storage import Store, codec, schema
+from duelist.study.storage.database import WAIT_SECONDS, Database
+from duelist.study.storage.errors import Forbidden, Overtaken, StorageError
 from duelist.study.storage.schema import events, summaries, versions
+from duelist.study.storage.snapshot import Snapshot
 
-
-class StorageError(DuelistError):
-    """The database failed. What was being written is not acknowledged, and all before it stands."""
-
+_SECONDS_BETWEEN_TRIES = 0.2
 
 _IN_ORDER = select(events).order_by(events.c.seq)
 _STATEMENTS: dict[str, Any] = {
@@ -33,19 +34,38 @@ _STATEMENTS: dict[str, Any] = {
     "of_judge": _IN_ORDER.where(events.c.judge == bindparam("judge")),
 }
 
+_log = logging.getLogger("duelist")
+
+
+def open_database(database: Database, create: bool) -> Store:
+    store = SqlStore(database, create)
+    try:
+        store.since(0, 1)
+    except Forbidden as refusal:
+        with suppress(DBAPIError), database.engine.connect() as connection:
+            return Snapshot(connection, database.label, refusal)
+        raise
+    return store
+
 
 class SqlStore:
+    """A transaction outlives its connection: its events are kept until the commit is known to have ended."""
+
     def __init__(self, database: Database, create: bool) -> None:
         self.label, self.forgetful = database.label, database.forgetful
         self._database, self._create = database, create
         dialect: Any = database.engine.dialect
         positional = type(dialect)(paramstyle="qmark" if dialect.positional else "format")
         self._sql = {name: str(each.compile(dialect=positional)) for name, each in _STATEMENTS.items()}
-        self._errors = (dialect.loaded_dbapi.Error, DBAPIError)
+        self._errors = (dialect.loaded_dbapi.Error, DBAPIError, OSError)
         self._connection: Connection
         self._cursor: Any = None
         self._closer: Callable[[], object] = lambda: None
-        self._unsent: list[tuple[Any, ...]] = []
+        self._latest: tuple[Any, ...] | None = None
+        """The last committed row that this process has read or written."""
+        self._rows: list[tuple[Any, ...]] = []
+        """The transaction's rows, of which the database has the first `_sent`."""
+        self._sent = 0
         self._in_transaction = False
         self._busy = threading.RLock()
         """Held during each call, so that a fork finds the connection at rest."""
@@ -56,26 +76,30 @@ class SqlStore:
         self._in_transaction = True
 
     def append(self, event: Event) -> None:
-        self._unsent.append(event if event.fields is None else (*event[:-1], codec.dumps(event.fields)))
+        self._rows.append(schema.row_of(event))
 
     def summarize(self, summary: Callable[[], dict[str, Any]]) -> None:
-        self._run(lambda: self._connection.execute(delete(summaries)))
-        self._run(lambda: self._connection.execute(insert(summaries).values([codec.dumps(summary())])))
+        def replace() -> None:
+            self._connection.execute(delete(summaries))
+            self._connection.execute(insert(summaries).values([codec.dumps(summary())]))
+
+        self._run(replace)
 
     def commit(self) -> None:
         def commit() -> None:
             self._send()
-            self._cursor.execute("COMMIT")
-            self._in_transaction = False
-            self._database.tidy(self._cursor)
+            self._database.commit(self._cursor)
+            self._latest = self._rows[-1] if self._rows else self._latest
+            self._rows, self._sent, self._in_transaction = [], 0, False
 
         self._run(commit)
 
     def rollback(self) -> None:
         with self._busy:
-            self._unsent, self._in_transaction = [], False
+            self._rows, self._sent, self._in_transaction = [], 0, False
             try:
                 if self._cursor:
+                    self._database.start_call()
                     self._cursor.connection.rollback()
             except self._errors:
                 self.close()
@@ -85,13 +109,16 @@ class SqlStore:
         return codec.loads(text) if text else None
 
     def since(self, seq: int, limit: int) -> list[Event]:
-        return self._events("since", seq, seq + limit)
+        rows = self._fetch("since", seq, seq + limit)
+        if rows and not self._rows and (self._latest is None or rows[-1][0] > self._latest[0]):
+            self._latest = rows[-1]
+        return [schema.event_of(row) for row in rows]
 
     def of_duel(self, duel: int) -> list[Event]:
-        return self._events("of_duel", duel)
+        return [schema.event_of(row) for row in self._fetch("of_duel", duel)]
 
     def of_judge(self, judge: str) -> list[Event]:
-        return self._events("of_judge", judge)
+        return [schema.event_of(row) for row in self._fetch("of_judge", judge)]
 
     def close(self) -> None:
         """The next call connects again."""
@@ -99,54 +126,87 @@ class SqlStore:
             self._cursor = None
             self._closer()
 
-    def _events(self, query: str, *values: object) -> list[Event]:
+    def _fetch(self, query: str, *values: object) -> Any:
         def fetch() -> Any:
             self._send()
             return self._cursor.execute(self._sql[query], values).fetchall()
 
-        rows = self._run(fetch)
-        return [Event._make(row if row[-1] is None else (*row[:-1], codec.loads(row[-1]))) for row in rows]
+        return self._run(fetch)
 
     def _send(self) -> None:
-        if self._unsent:
-            self._cursor.executemany(self._sql["append"], self._unsent)
-            self._unsent = []
+        if len(self._rows) == self._sent + 1:  # For one row, psycopg's `executemany` is slower.
+            self._cursor.execute(self._sql["append"], self._rows[-1])
+        elif len(self._rows) > self._sent:
+            self._cursor.executemany(self._sql["append"], self._rows[self._sent :])
+        self._sent = len(self._rows)
 
     def _run(self, job: Callable[[], Any]) -> Any:
-        """Run a job, again if the server had dropped the connection while it was idle."""
+        """Run a job, and again on a new connection for as long as a server that has gone may come back."""
         with self._busy:
-            idle = self._cursor
-            try:
-                if not idle:
-                    if self._in_transaction:
-                        raise StorageError(f"{self.label}: an earlier failure ended this batch")
-                    self._connect()
-                return job()
-            except self._errors as error:
-                cause: Any = getattr(error, "orig", error)
-                dropped = idle and self._database.engine.dialect.is_disconnect(cause, idle.connection, idle)
-                self.close()
-                if dropped and not self._in_transaction:
-                    return self._run(job)
-                raise StorageError(f"{self.label}: {self._database.explain(cause)}") from None
+            self._database.start_call()
+            failures = 0
+            while True:
+                try:
+                    if not self._cursor:
+                        self._connect()
+                    return job()
+                except self._errors as error:
+                    self.close()
+                    cause: Any = getattr(error, "orig", error)
+                    failures += 1
+                    if failures == 2 and self._database.may_retry(cause):
+                        _log.warning("Waiting up to %d s for %s to come back.", WAIT_SECONDS, self.label)
+                    if failures > 1:  # A connection that was dropped while idle is made again at once.
+                        time.sleep(_SECONDS_BETWEEN_TRIES)
+                    if not self._database.may_retry(cause):
+                        raise self._database.explain(cause) from None
+                except DuelistError:
+                    self.close()
+                    raise
+                finally:
+                    if not self._database.keeps_connection:
+                        self.close()
 
     def _connect(self) -> None:
-        self._connection = connection = self._database.engine.connect()
-        self._closer = weakref.finalize(self, connection.close)
+        self._connection = self._database.engine.connect()
+        self._closer = weakref.finalize(self, self._connection.close)
         try:
-            self._cursor = connection.connection.cursor()
+            self._cursor = self._connection.connection.cursor()
             stored = self._format()
+            if stored is None and self._latest:
+                raise self._replaced()
             if stored is None and not self._create:
                 raise DuelistError(f"{self.label} holds no study yet")
-            self._database.prepare(self._cursor)
+            self._database.prepare(self._cursor, new=stored is None)
             if stored != schema.FORMAT:
                 self._database.begin(self._cursor, durable=True)
                 if self._format() != schema.FORMAT:  # Unless another process got there first.
-                    schema.upgrade(connection)
-                self._cursor.connection.commit()
+                    schema.upgrade(self._connection)
+                self._database.commit(self._cursor)
+            self._resume()
         except BaseException:
             self.close()
             raise
+
+    def _resume(self) -> None:
+        """Check that this is still the same study, and take up the transaction that was cut off, if any."""
+        if self._in_transaction:
+            # Once this has the lock, the old transaction has either been committed or undone.
+            self._database.begin(self._cursor, durable=True)
+        seq = self._latest[0] if self._latest else 0
+        rows = {row[0]: row for row in self._cursor.execute(self._sql["since"], (seq - 1, seq + 1))}
+        if rows.get(seq) != self._latest:
+            raise self._replaced()
+        self._sent = 0
+        if self._in_transaction and seq + 1 in rows:
+            if [rows[seq + 1]] != self._rows[:1]:
+                raise Overtaken(f"{self.label}: a lost connection undid this batch: repeat it")
+            self._sent = len(self._rows)  # The commit arrived, and only its reply was lost.
+
+    def _replaced(self) -> StorageError:
+        return StorageError(
+            f"{self.label} was emptied, replaced or set back while in use: restore it, or open it afresh"
+        )
 
     def _format(self) -> str | None:
         """None where there is room for a study but none yet."""
