@@ -170,6 +170,11 @@ def test_a_path_may_resemble_an_address(name, tmp_path, monkeypatch):
     assert is_study(tmp_path / name)
 
 
+def test_a_log_may_have_any_name(tmp_path):
+    (log := tmp_path / "judge=a user=b.csv").write_text("winner,loser\nash,elm\n")
+    assert analyze(log).comparisons == 1
+
+
 def test_an_empty_file_becomes_private(tmp_path):
     path = tmp_path / "a.study"
     path.touch()

@@ -1,9 +1,11 @@
 """Where a study's events are kept: in memory, in a SQLite file, or in PostgreSQL."""
 
+import os
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from os import PathLike, fspath
+from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
 from duelist.errors import DuelistError, require_extra
@@ -71,7 +73,9 @@ def is_study(source: object) -> bool:
     """Whether `source` is a database URL, or the path of a study file. A garbled address is refused."""
     if not isinstance(source, str | PathLike):
         return False
-    if (path := address.path_of(source)) is None:
+    # A log may have any name, even one that looks like an address.
+    path = Path(source) if os.path.isfile(source) else address.path_of(source)  # noqa: PTH113
+    if path is None:
         return address.is_postgres(source)
     try:
         if not path.is_file():
