@@ -82,6 +82,15 @@ def test_a_long_row_far_down_a_log(save, ending):
         read_log(log(MAX_ROW_BYTES + 10))
 
 
+@pytest.mark.parametrize(
+    ("quote", "part"), [("", "z" * 1024), ('"', "語" * 341 + "\n")], ids=["line", "lines"]
+)
+def test_a_long_last_row_is_not_dropped(save, quote, part):
+    text = "winner,loser,note\n" + "x,y,\n" * 20_000 + f"x,y,{quote}{part * 17 * 1024}{quote}\n"
+    with pytest.raises(DuelistError, match="20002: it is longer than 8 MiB"):
+        read_log(save(text))
+
+
 def test_cases_may_be_nested_up_to_the_limit(save):
     def nested(depth):
         return save("[" * depth + "]" * depth + "\n", "cases.json")

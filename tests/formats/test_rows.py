@@ -124,7 +124,7 @@ def test_a_name_keeps_its_line_break(save, tmp_path):
     "form", [lambda rows: "\n".join(map(json.dumps, rows)), json.dumps], ids=["lines", "list"]
 )
 def test_a_json_key_counts_however_late_it_comes(save, form):
-    rows = [{"winner": "x", "loser": "y"}] * 50_000 + [{"winner": "x", "loser": "y", "tie": 1}]
+    rows = [{"winner": "x", "loser": "y"}] * 50_000 + [{}, None, {"winner": "x", "loser": "y", "tie": 1}]
     assert tallied(save(form(rows), "log.json")) == {("x", "y"): (50_000, 1, 0)}
 
 

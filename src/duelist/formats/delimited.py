@@ -67,13 +67,15 @@ class DelimitedTable(Table):
         return f"row {number} (line {number + breaks})" if breaks else f"row {number}"
 
     def _file_of_lines(self, header: Row, needed: int) -> tuple[Path, str]:
+        """A file of short, whole lines that `blocks` would leave as they are needs no copy."""
+        chunk = b""
         with self.path.open("rb") as stream:
-            ended = False
             for chunk in iter(partial(stream.read, BLOCK), b""):
-                ended = chunk.endswith(b"\n")
-                if self.delimiter == SPACES or any(byte in chunk for byte in _REWRITTEN):
+                if b"\n" not in chunk or any(byte in chunk for byte in _REWRITTEN):
                     return super()._file_of_lines(header, needed)
-        return (self.path, self.delimiter) if ended else super()._file_of_lines(header, needed)
+        if self.delimiter == SPACES or not chunk.endswith(b"\n"):
+            return super()._file_of_lines(header, needed)
+        return self.path, self.delimiter
 
     def _read(self, stream: TextIO, size: int, line: int) -> str:
         """Whole lines, with spaces for any control characters that would pass for separators."""

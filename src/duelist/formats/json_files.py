@@ -55,9 +55,10 @@ class JsonObjects(DuckdbTable):
                 structure = _parsed(text)
             except RecursionError:
                 raise self.error(TOO_DEEP, number) from None
-            if not isinstance(structure, dict):
+            if isinstance(structure, dict):
+                yield structure
+            elif structure not in ("JSON", "NULL"):  # DuckDB describes {} and null so. They are blank rows.
                 raise self.error("it is not an object like the other rows; mend or remove it", number)
-            yield structure
 
     def place(self, number: int) -> str:
         if not _is_json_lines(self.source):

@@ -48,7 +48,7 @@ class Table(ABC):
     def __init__(self, name: str, scratch: Callable[[], Path]) -> None:
         self.name = name
         self.scratch = scratch
-        self._scanned: tuple[Row, int] | None = None
+        self._scanned: tuple[Row, int, int] | None = None
         self._lines: tuple[Path, str] | None = None
 
     @abstractmethod
@@ -119,14 +119,16 @@ class Table(ABC):
         A query on it fails if a row has fewer cells than `needed`, or too many, and `unreadable` says why.
         The column n says how many rows each stands for, which is 1 unless equal rows may `merge`.
         """
-        self._scanned = header, needed
+        opening = islice(self.raw_rows(), header.number + 1 - self.first_row)
+        # Empty headings at the end count, so that their cells may be filled.
+        width = max([len(header.cells), *(len(raw) for number, raw in opening if number == header.number)])
+        self._scanned = header, needed, width
         path, separator = self._lines = self._lines or self._file_of_lines(header, needed)
         line = f"replace(line, {literal(CELL_BREAK)}, chr(10))" if separator == SEPARATOR else "line"
         lines = f"""read_csv({file_arguments(path)}, auto_detect = false, header = false,
             compression = 'none', skip = {header.number + 1 - self.first_row}, columns = {{line: 'VARCHAR'}},
             delim = chr(0), quote = '', escape = '',
             max_line_size = {MAX_ROW_BYTES}, buffer_size = {MAX_ROW_BYTES})"""
-        width = self._width(header)
         checked = f"""CASE WHEN len(cells) BETWEEN {needed} AND {width} THEN cells
             WHEN {_BLANK.format(f"cells[if(len(cells) < {needed}, 1, {width + 1}):]")} THEN cells
             WHEN cells IS NOT NULL THEN error('ragged') END"""
@@ -138,26 +140,24 @@ class Table(ABC):
     def unreadable(self, error: Exception) -> DuelistError:
         """DuckDB does not know where a faulty row is, so the table is walked to find it."""
         if self._scanned:
-            header, needed = self._scanned
-            width = self._width(header)
+            header, needed, width = self._scanned
             for number, raw in self.raw_rows():
                 if number > header.number and any(self.clean(raw if len(raw) < needed else raw[width:])):
                     return self.ragged(number, len(raw), width)
         return self.error(f"it cannot be read ({str(error).splitlines()[0]}); export it again")
 
-    def _width(self, header: Row) -> int:
-        """How many cells a row may have. Empty headings count."""
-        rows = islice(self.raw_rows(), header.number + 1 - self.first_row)
-        return max([len(header.cells), *(len(raw) for number, raw in rows if number == header.number)])
-
     def _file_of_lines(self, header: Row, needed: int) -> tuple[Path, str]:
         """A file with a line for every row, and what separates the cells in it."""
-        path, block = self.scratch() / "lines", ""
+        path, number, last = self.scratch() / "lines", self.first_row - 1, ""
         with path.open("w", encoding="utf-8", errors="replace", newline="") as copy:
             for block in self.blocks():
+                number += block.count("\n", 0, -1) + 1
+                last = block[block.rfind("\n", 0, -1) + 1 :]
+                # Only a block's last row can be long. At the end of a file DuckDB would drop it silently.
+                if len(last.encode(errors="replace")) > MAX_ROW_BYTES:
+                    raise self.error(TOO_LONG, number)
                 copy.write(block)
-        unended = block.rpartition("\n")[2]
-        if unended.strip() and unended.count(SEPARATOR) + 1 == needed < len(header.cells):
+        if last.strip() and "\n" not in last and last.count(SEPARATOR) + 1 == needed < len(header.cells):
             # The file may have been cut short in the middle of a cell that matters.
-            raise self.ragged(sum(1 for _ in self.lines()), needed, len(header.cells))
+            raise self.ragged(number, needed, len(header.cells))
         return path, SEPARATOR

@@ -8,8 +8,9 @@ from typing import Any
 
 from duelist.formats.tables import Table
 
-MAX_NESTED_KEYS = 1_000
+MAX_NESTED_KEYS = 100
 """An object with more keys than this is keyed by data, such as ids, so its keys do not become columns."""
+MAX_NESTED_COLUMNS = 300
 
 KeyPath = tuple[Any, ...]
 
@@ -38,9 +39,9 @@ def key_paths(objects: Iterable[dict[Any, Any]]) -> list[KeyPath]:
         visit((), each)
     paths: list[KeyPath] = [(key,) for key in keys[()]]
     for path in paths:  # The list grows as it is walked, a level at a time.
-        if len(keys[path]) <= MAX_NESTED_KEYS and len(paths) < 10 * MAX_NESTED_KEYS:
+        if len(keys[path]) <= MAX_NESTED_KEYS:
             paths += [(*path, key) for key in keys[path]]
-    return paths
+    return paths[: len(keys[()]) + MAX_NESTED_COLUMNS]
 
 
 def dotted(path: KeyPath) -> str:
