@@ -11,6 +11,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import duelist
 from benchmarks.harness import PEER_PYTHON, ROOT, table
 
 SCRIPTS = {
@@ -69,6 +70,7 @@ def main() -> None:
     if asked.data and not (asked.data / "matrices").is_dir():
         parser.error(f"{asked.data} has no matrices folder")
 
+    duelist.Study(2).prepare()  # Otherwise the first small jobs would be timed uncompiled.
     found, failed = [], []
     for script in asked.only:
         if not asked.data and "{data}" in "".join(SCRIPTS[script]):

@@ -59,7 +59,7 @@ def speed(folder: Path, scale: float) -> None:
         return math.ceil(count * scale)
 
     optuna = peer(OPTUNA, folder / "optuna.db", scaled(500))
-    rate(duelist.Study(20), 10)
+    duelist.Study(20).prepare()
 
     def rates() -> Iterator[tuple[str, float]]:
         yield "Optuna, SQLite", optuna

@@ -5,13 +5,16 @@ import os
 import re
 import subprocess
 import sys
+from functools import wraps
 from pathlib import Path
 
+import cloudpickle
+import numba
 import numpy as np
 import pytest
 
 import duelist
-from duelist.compiling import eagerly
+from duelist.compiling import compiled, eagerly, is_compiled
 from duelist.policies.registry import NAMES
 from tests.policies.harness import play
 
@@ -118,6 +121,16 @@ def test_a_damaged_file_is_rebuilt(python, tmp_path):
 def test_two_kinds_of_cpu_share_a_cache(python):
     kinds = [{}, {"NUMBA_CPU_NAME": "generic"}] * 2
     assert ["Compiling" in python(*SIMULATE, **kind).stderr for kind in kinds] == [True, True, False, False]
+
+
+def test_a_function_is_still_compiled_after_pickling_but_not_after_wrapping():
+    @compiled
+    def double(x):
+        return 2 * x
+
+    received = cloudpickle.loads(cloudpickle.dumps(double))
+    assert is_compiled(received) and numba.njit(lambda x: received(x))(2) == 4
+    assert not is_compiled(wraps(double)(lambda x: double(x) + 1))
 
 
 def test_only_one_file_uses_numbas_private_parts():

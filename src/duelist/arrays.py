@@ -1,4 +1,4 @@
-"""Names for array types."""
+"""Names for array types, and the numbers that compiled code changes in place."""
 
 from collections.abc import Hashable
 from functools import cache

@@ -13,7 +13,7 @@ from tests.policies.twins.beat_the_mean import beat_the_mean
 
 
 def follow_twin(spec, chances, horizon, twin):
-    """Whether the run stopped. The state's records tell who began each duel, which the loop does not."""
+    """Whether the run stopped. The state's counts tell who began each duel, which the loop does not."""
     state, duels = steps(spec, chances, horizon, seed=3)
     initiators, opponents = next(twin)
     before = state.against.copy()

@@ -35,7 +35,6 @@ _MOST_UNCOMPILED_BYTES = 2**16
 _MOST_UNCOMPILED_SECONDS = 3.0
 """Over all processes that share the cache. Compiling a kernel takes about as long."""
 
-_dispatchers: dict[Callable[..., Any], Any] = {}
 _uncompiled: set["Kernel[..., Any]"] = set()
 _eager = ContextVar("eager", default=False)
 _deciding = threading.RLock()
@@ -43,8 +42,9 @@ _deciding = threading.RLock()
 
 def compiled(function: Function, **options: bool) -> Function:
     """Let compiled code call a function."""
-    _dispatchers[function] = numba.njit(**_OPTIONS, **options, no_cpython_wrapper=True)(function)
-    compile_calls_with(function, _dispatchers[function])
+    dispatcher = numba.njit(**_OPTIONS, **options, no_cpython_wrapper=True)(function)
+    vars(function)["dispatcher"] = dispatcher  # On the function, so that it is pickled with it.
+    compile_calls_with(function, dispatcher)
     return function
 
 
@@ -60,7 +60,7 @@ def vectorised(function: Function) -> Function:
 
 def is_compiled(function: Callable[..., Any]) -> bool:
     """Whether compiled code can call it: it is marked as above, or by Numba's own decorator."""
-    return is_jitted(function) or (isinstance(function, FunctionType) and function in _dispatchers)
+    return is_jitted(function) or (hasattr(function, "dispatcher") and not hasattr(function, "__wrapped__"))
 
 
 def bind(function: Function, **parts: Any) -> Function:

@@ -45,7 +45,7 @@ class Run(NamedTuple):
     regret: Floats
     """Cumulative, at each checkpoint passed."""
     trace: Ints
-    """Rows of (round, winner, loser) for the duels between distinct options; no rows means no record."""
+    """Rows of (round, winner, loser) for the duels between distinct options. With no rows, none are kept."""
     now: Now
 
 
