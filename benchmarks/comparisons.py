@@ -20,8 +20,10 @@ from benchmarks import certainty
 from benchmarks.certainty import TARGETS
 from benchmarks.harness import best_seconds, table
 from duelist.evidence.tallies import Tallies
+from duelist.evidence.thresholds import Thresholds
 from duelist.model.ranking import ranking
 from duelist.policies.registry import NAMES
+from duelist.proof.ledger import Ledger
 from duelist.simulation.entrants import entrants
 from duelist.simulation.settings import settings_for
 from duelist.simulation.sweeps import run_sweep
@@ -165,7 +167,8 @@ def _round_robin_fits(matrix: PreferenceMatrix, duels: int) -> Iterator[int]:
         played = rng.permutation(np.bincount(np.arange(duels) % len(first), minlength=len(first)))
         wins = rng.binomial(played, matrix.chances[order[first], order[second]])
         tallies = Tallies.of_counts(order, first, second, wins, 0 * wins, played - wins)
-        yield ranking(tallies.records, tallies.options, 0.95)[0][0].option
+        pairs = Ledger.of(tallies, Thresholds()).pairs
+        yield ranking(pairs, pairs, tallies.options, 0.95)[0][0].option
 
 
 def main() -> None:

@@ -59,7 +59,7 @@ def test_a_banks_set_out_of_time_is_none_and_not_a_part(monkeypatch):
 def test_a_cycle_is_noise_only_while_one_of_its_leads_is_slim(circle):
     def noise(closing):
         counts = dict.fromkeys(pairwise(circle), (90, 0, 10)) | {(circle[-2], "a"): closing}
-        return observed_winners.noise_cycles(tallies_of(counts).records, range(len(circle) - 1), Thresholds())
+        return [set(cycle) for cycle in verdict_of(counts).noise_cycles]
 
-    assert noise((11, 0, 9)) == [list(range(len(circle) - 1))]
+    assert noise((11, 0, 9)) == [set(circle)]
     assert noise((90, 0, 10)) == noise((10, 0, 10)) == noise((9, 0, 11)) == []

@@ -5,14 +5,17 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import log_expit
 
+from duelist.evidence.thresholds import Thresholds
 from duelist.model import bradley_terry
 from duelist.model.ranking import ranking
+from duelist.proof.ledger import Ledger
 from tests.analysis.logs import random_counts, tallies_of
 
 
 def ranked(counts, options=None):
     tallies = tallies_of(counts, options)
-    return ranking(tallies.records, tallies.options, 0.95)
+    pairs = Ledger.of(tallies, Thresholds()).pairs
+    return ranking(pairs, pairs, tallies.options, 0.95)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -61,7 +64,7 @@ def test_equal_strengths_share_a_rank_and_ties_are_halves():
 def test_groups_are_the_connected_components(entries):
     counts = random_counts(60, entries, seed=entries)
     tallies = tallies_of(counts, range(60))
-    links = coo_array((np.ones(len(counts)), (tallies.first, tallies.second)), shape=(60, 60))
+    links = coo_array((tallies.count, (tallies.first, tallies.second)), shape=(60, 60))
     count, labels = connected_components(links, directed=False)
     expected = [np.flatnonzero(labels == label).tolist() for label in range(count)]
     groups = ranked(counts, range(60))

@@ -89,7 +89,7 @@ def test_failures_are_retried_count_against_the_budget_and_lose_nothing(tmp_path
         verdict = find_winner(NAMES, judge, budget=budget, storage=tmp_path / "a.study")
         assert (len(judge.duels), verdict.comparisons) == (budget, budget * 2 // 3)
     assert judge.duels[0] == judge.duels[1]
-    assert not verdict.records.wins.any() and not verdict.records.losses.any()
+    assert not verdict.records.results[:, ::2].any()
     assert "budget of 45 calls is spent" in str(verdict)
 
 

@@ -74,7 +74,6 @@ def kill_rounds(storage, rounds, folder, seed=0):
             acknowledged = [int(line) for line in (folder / "acknowledged").read_text().split()]
     with Study.open(storage) as study:
         kept = {duel.id: duel.share for duel in study.history() if duel.status == "answered"}
-        tallies = study.verdict().records
-    counted = round((tallies.wins + tallies.ties + tallies.losses).sum())
+        counted = round(study.verdict().records.results.sum())
     lost = sum(kept.get(duel_id) != _share_for(duel_id) for duel_id in acknowledged)
     return Damage(len(acknowledged), lost, counted - len(kept) + len(acknowledged) - len(set(acknowledged)))

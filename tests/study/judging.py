@@ -4,6 +4,7 @@ import random
 from collections import Counter
 
 from duelist import Study
+from duelist.evidence.pairs import played
 
 NAMES = ["ash", "birch", "cedar", "elm"]
 
@@ -38,10 +39,7 @@ def play_out(study, judge, limit=20_000):
 def points(study):
     """What each option took from each other, by the verdict."""
     verdict, taken = study.verdict(), Counter()
-    tallies = verdict.records
-    for a, b, wins, ties, losses in zip(
-        tallies.leader, tallies.trailer, tallies.wins, tallies.ties, tallies.losses, strict=True
-    ):
+    for a, b, wins, ties, losses in zip(*played(verdict.records), strict=True):
         taken[verdict.options[a], verdict.options[b]] += wins + ties / 2
         taken[verdict.options[b], verdict.options[a]] += losses + ties / 2
     return {pair: round(value, 6) for pair, value in taken.items() if round(value, 6)}

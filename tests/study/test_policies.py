@@ -30,8 +30,7 @@ def test_for_regret_the_leader_is_served(policy):
     study = Study(NAMES, policy=policy, goal="regret", seed=0, budget=20_000)
     duels = play(study, ladder(NAMES[::-1], chance=0.9), 20_000)
     assert sum("elm" in (duel.first, duel.second) for duel in duels[-2000:]) > 1500
-    tallies = study.verdict().records
-    assert (tallies.wins + tallies.losses).sum() == sum(duel.first != duel.second for duel in duels)
+    assert study.verdict().records.results.sum() == sum(duel.first != duel.second for duel in duels)
 
 
 def test_a_sequential_policy_allows_one_pending_duel():

@@ -5,10 +5,10 @@ from os import PathLike
 from typing import Any, overload
 
 from duelist.checks import given
+from duelist.claims.registry import claim_named
 from duelist.errors import DuelistError
 from duelist.evidence.thresholds import Thresholds
 from duelist.study.storage import is_study
-from duelist.tournament.targets import Target
 from duelist.verdict.decide import decide
 from duelist.verdict.verdict import Verdict
 
@@ -35,20 +35,22 @@ def analyze(
     tolerance: float | None = None,
     confidence: float | None = None,
     *,
+    scope: str | None = None,
+    skips: str | None = None,
     by: str | int | None = None,
     **layout: Any,
 ) -> Verdict | dict[str, Verdict]:
     """Say who wins a log of comparisons, how surely, and what to compare next.
 
     `source` is a path, "-" for standard input, a data frame, a `Study`, or a stored study's path or URL. A
-    setting left out is a study's own or, for a log: target "copeland", tolerance 0.05 and confidence 0.95.
+    setting left out is a study's own or, for a log: target "copeland", tolerance 0.05, confidence 0.95
+    and scope "general", in which raters and cases are samples of others like them.
     With `by`, a column, the result is a verdict for each value in it. `layout` describes a log whose columns
     are not recognised: see `duelist.formats.logs.read_log`.
     """
-    named = None if target is None else Target.named(target)
-    settings = given(target=named, tolerance=tolerance, confidence=confidence)
+    named = None if target is None else claim_named(target).name
+    settings = given(target=named, tolerance=tolerance, confidence=confidence, scope=scope, skips=skips)
     thresholds = Thresholds(**settings)
-    thresholds.require_certifiable()
     layout = given(by=by, **layout)
 
     if (own := _verdict_of_study(source)) is not None:

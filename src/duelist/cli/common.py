@@ -19,6 +19,20 @@ Tolerance = Annotated[
     typer.Option(help="A pair this close to a coin flip may be read either way. [default: 0.05]"),
 ]
 Confidence = Annotated[float | None, typer.Option(help="How sure a certificate must be. [default: 0.95]")]
+Scope = Annotated[
+    str | None,
+    typer.Option(
+        metavar="general|given",
+        help="Whether the answer is about new cases and raters, or only these. [default: general]",
+    ),
+]
+Skips = Annotated[
+    str | None,
+    typer.Option(
+        metavar="against|ignore",
+        help="Whether skipped and failed duels count against both options. [default: against]",
+    ),
+]
 Jobs = Annotated[int | None, typer.Option(help="Threads. [default: one for each core]")]
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import duelist
-from duelist.cli.common import Confidence, Target, Tolerance
+from duelist.cli.common import Confidence, Scope, Skips, Target, Tolerance
 
 if TYPE_CHECKING:
     from duelist.formats.options import Option
@@ -39,6 +39,8 @@ class StudyFlags:
     target: Target = None
     tolerance: Tolerance = None
     confidence: Confidence = None
+    scope: Scope = None
+    skips: Skips = None
     policy: Annotated[str | None, typer.Option(help="What chooses the pairs. [default: witness]")] = None
     goal: Annotated[
         str | None,

@@ -21,7 +21,12 @@ import numpy as np
 from numba.extending import is_jitted
 
 from duelist.compiling.digest import source_digest
-from duelist.compiling.numba_internals import NO_REFERENCE_COUNTS, CacheFile, compile_calls_with
+from duelist.compiling.numba_internals import (
+    NO_REFERENCE_COUNTS,
+    CacheFile,
+    compile_calls_with,
+    paste_into_callers,
+)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Arguments = ParamSpec("Arguments")
@@ -51,6 +56,12 @@ def compiled(function: Function, **options: bool) -> Function:
 def inlined(function: Function) -> Function:
     """Like `compiled`, for hot paths: a call would copy every array descriptor in a state."""
     return compiled(function, forceinline=True)
+
+
+def pasted(function: Function) -> Function:
+    """Like `inlined`, for a step that calls much code: Numba optimises that code again at each depth."""
+    paste_into_callers(function)
+    return compiled(function)
 
 
 def vectorised(function: Function) -> Function:

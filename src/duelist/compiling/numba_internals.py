@@ -17,6 +17,7 @@ import numba
 from numba.core.caching import CompileResultCacheImpl, NullCache
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
+from numba.core.types.misc import unliteral
 
 log = logging.getLogger("duelist.compiling")
 
@@ -29,6 +30,14 @@ def compile_calls_with(function: Any, dispatcher: Any) -> None:
     """Like the public `register_jitable`, which would compile a copy for each caller's options."""
     if not numba.config.DISABLE_JIT:
         function._numba_type_ = numba.typeof(dispatcher)
+        # Numba would otherwise compile the function again for each constant that it is passed.
+        template = dispatcher.get_call_template
+        dispatcher.get_call_template = lambda args, keywords: template(tuple(map(unliteral, args)), keywords)
+
+
+def paste_into_callers(function: Any) -> None:
+    """Like the public `inline="always"`, which needs a dispatcher where the plain function must stand."""
+    function.py_func, function.targetoptions = function, {"inline": "always"}
 
 
 class CacheFile(NullCache):

@@ -1,7 +1,7 @@
 """Head-to-head results as a log or a study gives them: all that a verdict is made from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -29,6 +29,8 @@ class Sample(NamedTuple):
     labels: Sequence[str]
     codes: Ints
     """For each entry, a place in `labels`, or `NOBODY`."""
+    given: bool = False
+    """Whether these are all that matter, whatever the scope."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,8 @@ class Tallies:
     """For each entry; None if all are `ANSWERED`."""
     earlier: "Tallies | None" = None
     """Results among the same options that were collected separately."""
+    paid: int | None = None
+    """A study's own count of `comparisons`, which leaves out the answers that it reused."""
 
     @classmethod
     def of_counts(
@@ -70,7 +74,28 @@ class Tallies:
     @property
     def comparisons(self) -> int:
         """Answered duels, the earlier ones included."""
+        if self.paid is not None:
+            return self.paid
         return round(sum(part.count[~np.isnan(part.share)].sum() for part in self.parts))
+
+    def among(self, options: tuple[Name, ...], places: Ints) -> "Tallies":
+        """The entries among other options, given each present one's place there, or −1 if it has none."""
+        first, second = places[self.first], places[self.second]
+        kept = (first >= 0) & (second >= 0)
+        return replace(
+            self,
+            options=options,
+            first=first[kept],
+            second=second[kept],
+            share=self.share[kept],
+            count=self.count[kept],
+            samples=tuple(sample._replace(codes=sample.codes[kept]) for sample in self.samples),
+            status=None if self.status is None else self.status[kept],
+            earlier=self.earlier and self.earlier.among(options, places),
+        )
+
+    def sampled(self, kind: str) -> list[Sample]:
+        return [sample for sample in self.samples if sample.kind == kind]
 
     @cached_property
     def pairing(self) -> tuple[Ints, Ints, Ints]:
@@ -79,23 +104,6 @@ class Tallies:
         low, high = np.minimum(self.first, self.second), np.maximum(self.first, self.second)
         pairs, pair = np.unique(low.astype(np.int64) * size + high, return_inverse=True)
         return pairs // size, pairs % size, pair
-
-    @cached_property
-    def records(self) -> Any:
-        from duelist.evidence.records import Records
-
-        parts = self.parts
-        first, second, share, count = (
-            np.concatenate([getattr(each, name) for each in parts])
-            for name in ("first", "second", "share", "count")
-        )
-        low, high, pair = Tallies(self.options, first, second, share, count).pairing
-        share = np.where(first > second, 1 - share, share)
-        won, ties, lost = (np.bincount(pair, count * each, len(low)) for each in split_share(share))
-        lost = np.where(np.abs(won - lost) < 1e-9, won, lost)
-        leader, trailer = np.where(won >= lost, low, high), np.where(won >= lost, high, low)
-        columns: tuple[Any, ...] = leader, trailer, np.maximum(won, lost), ties, np.minimum(won, lost)
-        return Records(len(self.options), *(column[won + ties + lost > 1e-9] for column in columns))
 
 
 def split_share(share: Any) -> tuple[Any, Any, Any]:

@@ -1,35 +1,33 @@
-"""A witness: head-to-head wins that alone make one option a winner."""
+"""A witness: head-to-head wins, called edges, that alone make one option a winner."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Ints, Scalars, scalars
+from duelist.arrays import Ints, Variables
 from duelist.compiling import inlined
-from duelist.tournament.targets import Target
 
-# Compiled code names a target by number.
-CONDORCET, COPELAND, TOP_CYCLE, UNCOVERED, BANKS = range(5)
-CODES = {
-    Target.CONDORCET: CONDORCET,
-    Target.COPELAND: COPELAND,
-    Target.TOP_CYCLE: TOP_CYCLE,
-    Target.UNCOVERED: UNCOVERED,
-    Target.BANKS: BANKS,
-}
+UNPROVEN, DIRECT, FULL, OUTRIGHT = range(4)
+"""The bars that an edge can clear, each above the last. `OUTRIGHT` is also a win with no tolerance."""
 
-# The bar that an edge has cleared, or must: see `Thresholds.bars`.
-UNPROVEN, DIRECT, FULL = range(3)
+
+class Extent(Variables):
+    leader: int = 0
+    length: int = 0
 
 
 class Witness(NamedTuple):
     edges: Ints
     """Rows of (winner, loser, bar), of which the first `now.length` count."""
-    now: Scalars
+    now: Extent
 
 
-def new_witness(size: int) -> Witness:
-    return Witness(np.zeros((size * (size - 1) // 2, 3), np.int64), scalars(leader=0, length=0))
+def new_witness(most_edges: int) -> Witness:
+    return Witness(np.zeros((most_edges, 3), np.int64), Extent())
+
+
+def edges_of(witness: Witness) -> Ints:
+    return witness.edges[: witness.now.length].copy()
 
 
 @inlined
@@ -38,16 +36,16 @@ def begin(witness: Witness, leader: int) -> None:
 
 
 @inlined
-def claim(witness: Witness, winner: int, loser: int, bar: int) -> None:
-    row = witness.now.length
-    witness.edges[row, 0], witness.edges[row, 1], witness.edges[row, 2] = winner, loser, bar
-    witness.now.length = row + 1
+def add_edge(witness: Witness, winner: int, loser: int, bar: int) -> None:
+    place = witness.now.length
+    witness.edges[place, 0], witness.edges[place, 1], witness.edges[place, 2] = winner, loser, bar
+    witness.now.length = place + 1
 
 
 @inlined
-def claim_direct_wins(witness: Witness, leader: int, size: int) -> None:
-    """The witness that serves every target: the leader's win over each rival."""
+def direct_witness(witness: Witness, leader: int, size: int) -> None:
+    """The witness that serves every claim: the leader's win over each rival."""
     begin(witness, leader)
     for rival in range(size):
         if rival != leader:
-            claim(witness, leader, rival, DIRECT)
+            add_edge(witness, leader, rival, DIRECT)

@@ -119,6 +119,8 @@ class Runner:
         while not self._stop_reason and not self._study.finished:
             if not workers.free:
                 return bool(workers.awaited) or self._wait_for_a_worker()
+            if workers.awaited and self._study.awaiting_last_answers:
+                break
             try:
                 workers.start(self._next_call())
                 self._called = True

@@ -80,23 +80,18 @@ class _Curvature:
         lift = self.diagonal.mean()
         return np.linalg.inv(self.dense() + lift / self.size).diagonal() - 1 / (self.size * (_PRIOR + lift))
 
-    def _iterate(self, right: Floats) -> Any:
-        """Conjugate gradients, which finish here sooner than SciPy's can be imported.
+    @cached_property
+    def _sparse(self) -> Any:
+        from scipy.sparse import coo_array, diags_array
 
-        A rough solution still leads downhill, which is all that Newton's method needs of it.
-        """
-        solution, residual = np.zeros(self.size), right
-        direction = residual / self.diagonal
-        error = residual @ direction
-        enough = 1e-6 * error
-        while error > enough:
-            gaps = direction[self.first] - direction[self.second]
-            image = self.net(self.weight * gaps) + _PRIOR * direction
-            length = error / (direction @ image)
-            solution, residual = solution + length * direction, residual - length * image
-            error, previous = residual @ (residual / self.diagonal), error
-            direction = residual / self.diagonal + error / previous * direction
-        return solution
+        pairs = coo_array((self.weight, (self.first, self.second)), (self.size, self.size)).tocsr()
+        return diags_array(self.diagonal) - pairs - pairs.T, diags_array(1 / self.diagonal)
+
+    def _iterate(self, right: Floats) -> Any:
+        """A rough solution still leads downhill, which is all that Newton's method needs of it."""
+        from scipy.sparse.linalg import cg
+
+        return cg(self._sparse[0], right, rtol=1e-3, M=self._sparse[1])[0]
 
     def _sampled_variances(self) -> Any:
         """Each strength's variance given the others, which is exact, plus that of its mean given the others.

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Floats, Scalars, scalars
-from duelist.compiling import compiled, inlined
-from duelist.evidence.counts import Counts, meeting
+from duelist.arrays import Floats, Variables
+from duelist.compiling import compiled, inlined, pasted
+from duelist.evidence.pairs import Pairs, results_in
 
 _PRIOR_PRECISION = 2.0
 # The variance of a pair's quirk: where it starts, how many pairs that start is worth, and its range.
@@ -21,43 +21,57 @@ _USUAL_QUIRK, _USUAL_QUIRK_PAIRS, _LEAST_QUIRK, _MOST_QUIRK = 0.1**2, 2.0, 0.03*
 _DAMPING = 0.7
 
 
+class Guess(NamedTuple):
+    mean: float
+    """One option's likely mean share."""
+    variance: float
+    """Of that guess."""
+    noise: float
+    """The variance of one outcome."""
+    duels: float
+
+
+class Quirks(Variables):
+    quirk: float = _USUAL_QUIRK
+
+
 class Model(NamedTuple):
     strength: Floats
     odds: Floats
     """exp(strength)."""
     precision: Floats
     slope: Floats
-    now: Scalars
+    now: Quirks
 
 
 def new_model(size: int) -> Model:
     precision = np.full(size, _PRIOR_PRECISION)
-    return Model(np.zeros(size), np.ones(size), precision, np.zeros(size), scalars(quirk=_USUAL_QUIRK))
+    return Model(np.zeros(size), np.ones(size), precision, np.zeros(size), Quirks())
 
 
 @inlined
-def guess(
-    model: Model, a: int, b: int, score: float, ties: float, duels: float
-) -> tuple[float, float, float]:
-    """a's likely mean share against b, the variance of that guess, and the variance of one outcome."""
-    chance, variance = _hearsay(model, a, b, score, duels)
+def guess(model: Model, pairs: Pairs, a: int, b: int, row: int) -> Guess:
+    """For a against b, whose row in the table this is."""
+    wins, ties, losses = results_in(pairs, row, int(a > b))
+    score, duels = wins + ties / 2, wins + ties + losses
+    chance, variance = _from_other_pairs(model, a, b, score, duels)
     worth = 0.25 / variance
     total = duels + worth
     noise = 0.25 * (1 - ties / (total + 1))
-    return (score + worth * chance) / total, noise / total, noise
+    return Guess((score + worth * chance) / total, noise / total, noise, duels)
 
 
 @compiled
-def refit(model: Model, counts: Counts) -> float:
+def refit(model: Model, pairs: Pairs) -> float:
     """One Newton step on the quirks' size and on every strength. Returns the longest step in strength."""
-    _refit_quirk(model, counts)
+    _refit_quirk(model, pairs)
     size = len(model.strength)
     for option in range(size):
         model.slope[option] = -_PRIOR_PRECISION * model.strength[option]
         model.precision[option] = _PRIOR_PRECISION
-    for row in range(1, counts.now.met + 1):
-        a, b, wins, ties, losses = meeting(counts, row)
-        _, slope, curvature = _pull(model, a, b, wins + ties / 2, wins + ties + losses)
+    for row in range(1, pairs.now.rows + 1):
+        a, b, (wins, ties, losses) = pairs.options[row, 0], pairs.options[row, 1], results_in(pairs, row, 0)
+        _, slope, curvature = _likelihood(model, a, b, wins + ties / 2, wins + ties + losses)
         model.slope[a] += slope
         model.slope[b] -= slope
         model.precision[a] += curvature
@@ -77,17 +91,17 @@ def refit(model: Model, counts: Counts) -> float:
     return longest
 
 
-@inlined
-def _refit_quirk(model: Model, counts: Counts) -> None:
+@pasted
+def _refit_quirk(model: Model, pairs: Pairs) -> None:
     """Match the pairs' squared departures from the strengths, beyond what chance would give."""
     quirk = model.now.quirk
     weight = _USUAL_QUIRK_PAIRS / (quirk + _USUAL_QUIRK) ** 2
     excess = weight * (_USUAL_QUIRK - quirk)
-    for row in range(1, counts.now.met + 1):
-        a, b, wins, ties, losses = meeting(counts, row)
+    for row in range(1, pairs.now.rows + 1):
+        a, b, (wins, ties, losses) = pairs.options[row, 0], pairs.options[row, 1], results_in(pairs, row, 0)
         score, duels = wins + ties / 2, wins + ties + losses
         if duels > 1.5:
-            chance, variance = _hearsay(model, a, b, score, duels)
+            chance, variance = _from_other_pairs(model, a, b, score, duels)
             variance += max(chance * (1 - chance) - ties / duels / 4, 0.0) / duels
             excess += ((score / duels - chance) ** 2 - variance) / variance**2
             weight += 1 / variance**2
@@ -95,7 +109,7 @@ def _refit_quirk(model: Model, counts: Counts) -> None:
 
 
 @inlined
-def _pull(model: Model, a: int, b: int, score: float, duels: float) -> tuple[float, float, float]:
+def _likelihood(model: Model, a: int, b: int, score: float, duels: float) -> tuple[float, float, float]:
     """The strengths' chance for a pair, and the slope and curvature of its record's log likelihood."""
     chance = model.odds[a] / (model.odds[a] + model.odds[b])
     discount = 1 / (1 + 4 * model.now.quirk * duels)
@@ -103,9 +117,9 @@ def _pull(model: Model, a: int, b: int, score: float, duels: float) -> tuple[flo
 
 
 @inlined
-def _hearsay(model: Model, a: int, b: int, score: float, duels: float) -> tuple[float, float]:
+def _from_other_pairs(model: Model, a: int, b: int, score: float, duels: float) -> tuple[float, float]:
     """What the other pairs say of this one, as a mean and a variance: its own record must not count twice."""
-    chance, slope, curvature = _pull(model, a, b, score, duels)
+    chance, slope, curvature = _likelihood(model, a, b, score, duels)
     unsure = 1 / max(model.precision[a] - curvature, _PRIOR_PRECISION)
     unsure += 1 / max(model.precision[b] - curvature, _PRIOR_PRECISION)
     chance -= chance * (1 - chance) * slope * unsure

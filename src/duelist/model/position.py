@@ -1,12 +1,14 @@
 """How much it helps an option to be shown first."""
 
+from math import sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from duelist.arrays import Floats
-from duelist.evidence.tallies import Tallies, split_share
+from duelist.evidence.tallies import NOBODY, Tallies
+from duelist.evidence.weights import grouped
 
 
 class PositionBias(NamedTuple):
@@ -23,37 +25,45 @@ class PositionBias(NamedTuple):
 
 
 def position_bias(tallies: Tallies, confidence: float) -> PositionBias | None:
-    """Compare each pair's results in one order with the same pair's in the other (Mantel–Haenszel).
+    """Compare each pair's odds in one order with its odds in the other, and pool the pairs.
 
-    The options' strengths cancel within a pair, so it does not matter which tend to be shown first. None when
-    the order was not recorded, or no pair was shown in both.
+    The ratio is Mantel and Haenszel's, with Sato's interval (Biometrics 1990). The options' strengths cancel
+    within a pair, and a lopsided pair, which a bias can hardly move, gets little weight. None when the order
+    was not recorded, or no pair was shown in both.
     """
-    if tallies.order == "unknown":
+    known = [_by_order(part) for part in tallies.parts if part.order != "unknown"]
+    rows, duels, won, squares = np.concatenate([np.zeros((4, 0, 2)), *known], axis=1)
+    if not len(rows):
         return None
-    pairs, _, pair = tallies.pairing
-    wins, ties, losses = (tallies.count * part for part in split_share(tallies.share))
-    slot = 2 * pair + (tallies.first > tallies.second)
-
-    def by_order(counts: Floats) -> Floats:
-        return np.bincount(slot, counts, 2 * len(pairs)).reshape(-1, 2).astype(float)
-
-    played = by_order(wins + ties + losses)
-    both = (played > 0).all(axis=1)
-    if not both.any():
-        return None
-    played = played[both]
-    lead, decided = (
-        by_order(wins - losses)[both],
-        by_order(wins + losses)[both],
-    )
-    total = played.sum(axis=1)
-    weight = played.prod(axis=1) / total
-    advantage = float(np.average((lead / played).mean(axis=1) / 2, weights=weight))
-
-    # The variance of one outcome if order did not matter. An added win and loss keep it above zero.
-    variance = (decided.sum(axis=1) - (lead[:, 0] - lead[:, 1]) ** 2 / total + 2) / (4 * (total + 1))
-    error = float(np.sqrt(weight @ variance) / (2 * weight.sum()))
-    margin = NormalDist().inv_cdf((1 + confidence) / 2) * error
+    lost, total = duels - won, duels.sum(axis=1)
+    for_first, for_second = won.prod(axis=1) / total, lost.prod(axis=1) / total
+    spread = ((won.sum(axis=1) + 1) * for_second + (lost.sum(axis=1) + 1) * for_first) @ (1 / total)
+    # Ties and shares vary less than wins and losses do. An added win and loss keep this above zero.
+    score, in_between = won[:, 0] + lost[:, 1], (won - squares).sum()
+    spread *= 1 - in_between / ((score * (1 - score / total)).sum() + 0.5)
+    first, second = for_first.sum(), for_second.sum()
+    spread *= NormalDist().inv_cdf((1 + confidence) / 2) ** 2
+    middle = first * second + (spread + sqrt((4 * first * second + spread) * spread)) / 2
+    low, high = _advantage(first**2, middle), _advantage(middle, second**2)
     return PositionBias(
-        advantage, max(advantage - margin, -0.5), min(advantage + margin, 0.5), round(total.sum())
+        _advantage(first, second), *((low, high) if middle else (-0.5, 0.5)), round(rows.sum())
     )
+
+
+def _advantage(above: float, below: float) -> float:
+    """From the ratio of the odds in the two orders, which holds the advantage twice."""
+    return sqrt(above) / (sqrt(above) + sqrt(below)) - 0.5 if above or below else 0.0
+
+
+def _by_order(tallies: Tallies) -> Floats:
+    """By pair and order: the rows, the duels that they are worth, the first's shares, and their squares."""
+    low, _, pair = tallies.pairing
+    slot = 2 * pair + (tallies.first > tallies.second)
+    rows, share = tallies.count * ~np.isnan(tallies.share), np.nan_to_num(tallies.share)
+    repeats = np.ones(len(rows))
+    for sample in tallies.samples:
+        group = grouped(slot, sample)
+        np.maximum(repeats, np.bincount(group, rows)[group], out=repeats, where=sample.codes != NOBODY)
+    columns = rows, rows / repeats, rows / repeats * share, rows / repeats * share**2
+    sums = np.array([np.bincount(slot, each, 2 * len(low)) for each in columns], float).reshape(4, -1, 2)
+    return sums[:, (sums[0] > 0).all(axis=1)]

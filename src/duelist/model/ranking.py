@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from duelist.arrays import Ints, Name
-from duelist.evidence.records import Records
+from duelist.evidence.pairs import Pairs, played, rivals_led
 from duelist.model import bradley_terry
 
 
@@ -25,19 +25,23 @@ class RankedOption(NamedTuple):
     trails: int
 
 
-def ranking(records: Records, options: tuple[Name, ...], confidence: float) -> list[tuple[RankedOption, ...]]:
+def ranking(
+    pairs: Pairs, records: Pairs, options: tuple[Name, ...], confidence: float
+) -> list[tuple[RankedOption, ...]]:
     """One ranking a group, the largest group first. An option never compared is in none."""
-    labels = records.group_labels()
-    played = records.wins + records.ties + records.losses
-    comparisons, scores = records.total(played, played).tolist(), records.pair_scores().T.tolist()
-    won, lost = records.wins + records.ties / 2, records.losses + records.ties / 2
+    low, high, wins, ties, losses = played(records)
+    comparisons = np.bincount(np.append(low, high), np.tile(wins + ties + losses, 2), pairs.size).tolist()
+    scores = rivals_led(records).T.tolist()
+    low, high, wins, ties, losses = played(pairs)
+    labels, won, lost = group_labels(pairs.size, low, high), wins + ties / 2, losses + ties / 2
     quantile = NormalDist().inv_cdf((1 + confidence) / 2)
-    groups, place = [], np.zeros(records.size, int)
-    for pairs in _split(labels[records.leader]):
-        members = np.flatnonzero(labels == labels[records.leader[pairs[0]]])
+    groups, place = [], np.zeros(pairs.size, int)
+    linked = [members for members in _split(labels) if len(members) > 1]
+    for members, own in zip(linked, _split(labels[low]), strict=True):
         place[members] = range(len(members))
-        leader, trailer = place[records.leader[pairs]], place[records.trailer[pairs]]
-        strengths, errors = bradley_terry.fit(len(members), leader, trailer, won[pairs], lost[pairs])
+        strengths, errors = bradley_terry.fit(
+            len(members), place[low[own]], place[high[own]], won[own], lost[own]
+        )
         order = np.argsort(-strengths.round(6), kind="stable")
         ranks = 1 + np.searchsorted(-strengths[order], -strengths[order] - 1e-6)
         bounds = np.stack([strengths, strengths - quantile * errors, strengths + quantile * errors], axis=1)
@@ -49,6 +53,20 @@ def ranking(records: Records, options: tuple[Name, ...], confidence: float) -> l
             )
         )
     return sorted(groups, key=len, reverse=True)
+
+
+def group_labels(size: int, first: Ints, second: Ints) -> Ints:
+    """For each option, the lowest one that a chain of comparisons links it to.
+
+    Importing SciPy's connected components would add a third to `duelist analyze` in benchmarks/breadth.
+    """
+    labels = np.arange(size)
+    while (labels[first] != labels[second]).any():
+        ends = labels[first], labels[second]
+        np.minimum.at(labels, np.maximum(*ends), np.minimum(*ends))
+        while (labels[labels] != labels).any():
+            labels = labels[labels]
+    return labels
 
 
 def _split(labels: Ints) -> list[Ints]:

@@ -1,198 +1,171 @@
-"""What each edge would cost, and so which witness to pursue and how strong each of its edges is."""
+"""Which witness to pursue, and what each of its edges still needs."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Floats, Scalars, scalars
-from duelist.compiling import Kernel, compiled, inlined
-from duelist.evidence.betting import bets_for, log_wealth
-from duelist.evidence.cheapest import cheapest_witness
-from duelist.evidence.costs import BAND, Costs, new_costs
-from duelist.evidence.counts import Counts, record
+from duelist.arrays import Floats, Ints, Variables
+from duelist.claims.costs import Costs, add_beater, new_costs, set_cost
+from duelist.claims.registry import CLAIMS, claim_named
+from duelist.compiling import Kernel, compiled, pasted
+from duelist.evidence.betting import bets_for
+from duelist.evidence.pairs import Pairs, row_of
 from duelist.evidence.thresholds import Thresholds
-from duelist.evidence.witness import CODES, CONDORCET, COPELAND, DIRECT, TOP_CYCLE, Witness, new_witness
-from duelist.model.pair_guess import Model, guess, new_model, refit
-
-# What an edge's cost measures: duels until it is proven, with some luck; the same without, to tell the user;
-# regret until it is safe for a while; or doubt.
-DUELS, FORECAST, REGRET, DOUBT = range(4)
+from duelist.evidence.witness import DIRECT, FULL, OUTRIGHT, Witness, edges_of, new_witness
+from duelist.model.pair_guess import Guess, Model, guess, new_model, refit
+from duelist.planning.cheapest import LEADERS_TRIED, cheapest_witness
+from duelist.planning.edge_costs import DOUBT, DUELS, FORECAST, REGRET, Aim, Pricing, edge_cost
+from duelist.planning.shortlist import shortlist, shortlist_length
 
 FULL_FIT = 200
 """Enough fitting steps to start from nothing."""
 
-# An edge is costed as if its gap were a little wider than it looks. One that looks narrow or lost gets a
-# further benefit of the doubt, growing with its duels, so that an unlucky option is tried again.
-_OPTIMISM, _GROWING_OPTIMISM, _NARROW_GAP = 1.0, 4.0, 0.04
-# An edge is played again once (chance that it is wrong) × (regret that would then have built up by now) is
-# worth as many duels as it has had: sooner if they are cheap, as they are between the best options. Regret is
-# counted in units of one wrong edge's: a Copeland point, or `_TYPICAL_GAP` of a chance. No duel is taken to
-# be free.
-_EAGERNESS, _THRIFT = 0.8, 1.3
+# Pairs are visited this many options at a time, so that a cost and its mirror both stay in the CPU's cache.
+_BAND = 32
+# Regret is counted in units of one wrong edge's: a Copeland point, or `_TYPICAL_GAP` of a chance. No duel is
+# taken to be free.
 _TYPICAL_GAP, _LEAST_GAP, _LEAST_POINTS = 0.05, 0.012, 0.2
-# Witnesses are compared on their regret up to this far ahead, in log rounds.
-_FORESIGHT = 2.5
+
+
+class Pursued(Variables):
+    claim: int
+    regret_in_points: bool
 
 
 class Planner(NamedTuple):
-    counts: Counts
+    pricing: Pricing
     model: Model
-    bets: Floats
-    regrets: Floats
     points: Floats
     """Expected Copeland scores, as of the last plan."""
+    order: Ints
+    """The option at each place in `costs`."""
     costs: Costs
+    leaders: Ints
+    ranks: Floats
     witness: Witness
-    now: Scalars
+    now: Pursued
 
 
-def new_planner(counts: Counts, thresholds: Thresholds, currency: int = DUELS) -> Planner:
-    thresholds.require_certifiable()
-    size = counts.size
-    direct_bar, full_bar = thresholds.bars(size)
-    target = CODES[thresholds.target]
-    if currency == REGRET and target == CONDORCET:
-        # This regret presumes a Condorcet winner, which is then the whole top cycle: a cheaper thing to show.
-        target = TOP_CYCLE
-    now = scalars(
-        currency=currency,
-        target=target,
-        line=0.5 - thresholds.tolerance,
-        direct_bar=direct_bar,
-        full_bar=full_bar,
-        log_t=0.0,
+def new_planner(pairs: Pairs, thresholds: Thresholds, measure: int = DUELS) -> Planner:
+    size, claim = pairs.size, claim_named(thresholds.target)
+    aim, listed = (
+        Aim(measure=measure, tolerance=thresholds.tolerance),
+        shortlist_length(size, len(pairs.options)),
     )
-    bets, regrets, points = bets_for(thresholds.tolerance), np.zeros(size), np.zeros(size)
-    return Planner(counts, new_model(size), bets, regrets, points, new_costs(size), new_witness(size), now)
+    pricing = Pricing(
+        pairs, bets_for(thresholds.tolerance), claim.bars(size, thresholds), np.zeros(size), aim
+    )
+    if measure == REGRET and claim.for_regret:
+        claim = claim_named(claim.for_regret)
+    return Planner(
+        pricing,
+        new_model(size),
+        np.zeros(size),
+        np.arange(size),
+        new_costs(listed, size),
+        np.zeros(min(size, LEADERS_TRIED), np.int64),
+        np.zeros((2, listed)),
+        new_witness(listed * size - listed * (listed + 1) // 2 + size),
+        Pursued(claim=CLAIMS.index(claim), regret_in_points=claim.regret_in_points),
+    )
 
 
-@compiled
+@pasted
 def replan(planner: Planner, fitting_steps: int) -> None:
-    costs, size = planner.costs, len(planner.regrets)
+    pricing, costs, witness, order = planner.pricing, planner.costs, planner.witness, planner.order
+    size, listed = costs.beaters.shape
     for _ in range(fitting_steps):
-        if refit(planner.model, planner.counts) < 0.003:
+        if refit(planner.model, pricing.pairs) < 0.003:
             break
     _estimate_regrets(planner)
-    for band in range(0, size, BAND):
-        for b in range(min(band + BAND, size)):
-            for a in range(max(band, b + 1), min(band + BAND, size)):
-                _cost_pair(planner, a, b)
-    costs.now.work = 2 * size * size
-    cheapest_witness(costs, planner.now.target, planner.witness)
+    witness.now.leader = shortlist(planner.model.strength, witness.now.leader, listed, order)
+    costs.now.needs_outright = pricing.now.measure == DUELS and pricing.bars[OUTRIGHT] > -math.inf
+    costs.now.most_losses, costs.now.work = -1, 3 * size * listed
+    for option in range(size):
+        planner.points[option], costs.beater_count[option] = 0.0, 0
+    for band in range(0, size, _BAND):
+        for earlier in range(min(band + _BAND, listed)):
+            for later in range(max(band, earlier + 1), min(band + _BAND, size)):
+                _cost_pair(planner, earlier, later, later < listed)
+    cheapest_witness(costs, planner.now.claim, planner.leaders, planner.ranks, witness)
+    witness.now.leader = order[witness.now.leader]
+    for edge in witness.edges[: witness.now.length]:
+        edge[0], edge[1] = order[edge[0]], order[edge[1]]
 
 
-@inlined
-def _cost_pair(planner: Planner, a: int, b: int) -> None:
-    wins, ties, losses = record(planner.counts, a, b)
-    mean, variance, noise = guess(planner.model, a, b, wins + ties / 2, ties, wins + ties + losses)
-    point = min(max(0.5 + (mean - 0.5) / math.sqrt(variance) / 3, 0.0), 1.0)
-    for _ in range(2):
-        direct, full, _ = _cost(planner, a, b, wins, ties, losses, mean, variance, noise)
-        planner.costs.direct[a, b], planner.costs.full[a, b] = direct, full
-        planner.points[a] += point
-        a, b, wins, losses, mean, point = b, a, losses, wins, 1 - mean, 1 - point
+@pasted
+def _cost_pair(planner: Planner, first: int, second: int, both_listed: bool) -> None:
+    """The two are places in the planner's order, of which at least the first is on the shortlist."""
+    costs, a, b = planner.costs, int(planner.order[first]), int(planner.order[second])
+    row = row_of(planner.pricing.pairs, a, b)
+    guessed = guess(planner.model, planner.pricing.pairs, a, b, row)
+    point = min(max(0.5 + (guessed.mean - 0.5) / math.sqrt(guessed.variance) / 3, 0.0), 1.0)
+    planner.points[a] += point
+    planner.points[b] += 1 - point
+    winner, loser = first, second
+    for _ in range(1 + both_listed):
+        outright = costs.now.needs_outright and guessed.mean >= 0.5
+        direct, full, to_outright, _strength = edge_cost(planner.pricing, a, b, row, guessed, outright)
+        set_cost(costs, winner, loser, direct, full, to_outright)
+        a, b, winner, loser = b, a, loser, winner
+        guessed = Guess(1 - guessed.mean, guessed.variance, guessed.noise, guessed.duels)
+    if both_listed and costs.to_bar[FULL, second, first] < costs.to_bar[FULL, first, second]:
+        add_beater(costs, second, first)
+    else:
+        add_beater(costs, first, second)
 
 
-@compiled
-def appraise(planner: Planner, row: int) -> tuple[float, float]:
-    """The cost and the strength of one edge of the witness."""
-    edges = planner.witness.edges
-    a, b = edges[row, 0], edges[row, 1]
-    wins, ties, losses = record(planner.counts, a, b)
-    mean, variance, noise = guess(planner.model, a, b, wins + ties / 2, ties, wins + ties + losses)
-    direct, full, strength = _cost(planner, a, b, wins, ties, losses, mean, variance, noise)
-    return direct if edges[row, 2] == DIRECT else full, strength
-
-
-@inlined
-def _cost(
-    planner: Planner,
-    a: int,
-    b: int,
-    wins: float,
-    ties: float,
-    losses: float,
-    mean: float,
-    variance: float,
-    noise: float,
-) -> tuple[float, float, float]:
-    """The cost of a's win over b to the direct bar and to the full one, and its strength.
-
-    Strength is in standard errors or, when the currency is regret, the log of the round when it is next due.
-    """
-    now, duels = planner.now, wins + ties + losses
-    certifying = now.currency in (DUELS, FORECAST)
-    gap = mean - (now.line if certifying else 0.5)
-    z = gap / math.sqrt(variance)
-    if now.currency == DOUBT:
-        doubt = max(3 - z, 0.0) ** 3 / 39  # Close to −ln Φ(z), and much quicker.
-        return doubt, doubt, z
-    assumed_gap = _hoped(gap, _OPTIMISM * variance)
-    if assumed_gap < _NARROW_GAP:
-        optimism = _OPTIMISM + _GROWING_OPTIMISM * math.log(1 + duels / 10)
-        assumed_gap = min(_hoped(gap, optimism * variance), _NARROW_GAP)
-    if now.currency == FORECAST:
-        # Narrow gaps cost the most, but some witness has none narrower than the tolerance.
-        narrowest = min(max(0.5 - now.line, assumed_gap / 3), assumed_gap)
-        assumed_gap = max(gap - math.sqrt(variance) / 3, narrowest)
-    duels_per_nat = 2 * noise / assumed_gap**2
-    if certifying:
-        wealth = log_wealth(planner.bets, wins, ties, losses) if duels > 0 else 0.0
-        direct, full = max(now.direct_bar - wealth, 0.0), max(now.full_bar - wealth, 0.0)
-        return direct * duels_per_nat, full * duels_per_nat, z
-    regret = (planner.regrets[a] + planner.regrets[b]) / 2
-    due = z * z / 2 + math.log((duels + 1) / _EAGERNESS) + _THRIFT * math.log(regret) if z > 0 else z
-    cost = max(now.log_t + _FORESIGHT - due, 0.0) * duels_per_nat * regret
-    return cost, cost, due
-
-
-@inlined
-def _hoped(gap: float, variance: float) -> float:
-    """Smoothly, the larger of the gap and half a standard error; it stays above zero however bad the gap."""
-    return (gap + math.sqrt(gap * gap + variance)) / 2
-
-
-@inlined
+@pasted
 def _estimate_regrets(planner: Planner) -> None:
     """Each option's regret, taking the last plan's leader to be the winner."""
-    leader = planner.witness.now.leader
+    pairs, regrets, leader = planner.pricing.pairs, planner.pricing.regrets, planner.witness.now.leader
     most_points = 0.0
     for points in planner.points:
         most_points = max(most_points, points)
-    for option in range(len(planner.regrets)):
-        if planner.now.target == COPELAND:
-            planner.regrets[option] = most_points - planner.points[option] + _LEAST_POINTS
+    for option in range(pairs.size if planner.pricing.now.measure == REGRET else 0):
+        if planner.now.regret_in_points:
+            regrets[option] = most_points - planner.points[option] + _LEAST_POINTS
         else:
-            wins, ties, losses = record(planner.counts, leader, option)
-            mean, _, _ = guess(planner.model, leader, option, wins + ties / 2, ties, wins + ties + losses)
-            planner.regrets[option] = (max(mean - 0.5, 0.0) + _LEAST_GAP) / _TYPICAL_GAP
-        planner.points[option] = 0.0
+            mean = guess(planner.model, pairs, leader, option, row_of(pairs, leader, option)).mean
+            regrets[option] = (max(mean - 0.5, 0.0) + _LEAST_GAP) / _TYPICAL_GAP
 
 
-def _plan_and_forecast(planner: Planner, fitting_steps: int, forecasts: Floats) -> None:
-    replan(planner, fitting_steps)
-    planner.now.currency = FORECAST
-    for row in range(min(planner.witness.now.length, len(forecasts))):
-        forecasts[row, 0], forecasts[row, 1] = appraise(planner, row)
+@compiled
+def appraise(planner: Planner, edge: int) -> tuple[float, float]:
+    """The cost and the strength of one edge of the witness."""
+    edges, pairs = planner.witness.edges, planner.pricing.pairs
+    a, b, bar = int(edges[edge, 0]), int(edges[edge, 1]), edges[edge, 2]
+    row = row_of(pairs, a, b)
+    guessed = guess(planner.model, pairs, a, b, row)
+    direct, full, outright, strength = edge_cost(planner.pricing, a, b, row, guessed, bar == OUTRIGHT)
+    return direct if bar == DIRECT else full if bar == FULL else outright, strength
+
+
+def _plan_and_forecast(planner: Planner, forecasts: Floats) -> None:
+    replan(planner, FULL_FIT)
+    planner.pricing.now.measure = FORECAST
+    for edge in range(min(planner.witness.now.length, len(forecasts))):
+        forecasts[edge, 0], forecasts[edge, 1] = appraise(planner, edge)
 
 
 _plan = Kernel(_plan_and_forecast, "the planner")
 
 
-def best_guess(planner: Planner) -> int:
-    """The leader of the likeliest witness."""
-    planner.now.currency = DOUBT
-    _plan(planner, FULL_FIT, np.zeros((0, 2)))
-    return int(planner.witness.now.leader)
+def likeliest_first(planner: Planner) -> Ints:
+    """The leader of the likeliest witness, which the planner then holds, and the others by points."""
+    planner.pricing.now.measure = DOUBT
+    _plan(planner, np.zeros((0, 2)))
+    follows = np.arange(len(planner.points)) != planner.witness.now.leader
+    # Points stop growing at a clear lead, so strength orders the options that they leave level.
+    return np.lexsort((-planner.model.strength, -planner.points, follows))
 
 
-def still_needed(planner: Planner) -> list[tuple[int, int, int]]:
-    """The cheapest witness's unproven edges, weakest first, each with the duels that it would take."""
-    planner.now.currency = DUELS
+def still_needed(planner: Planner) -> Ints:
+    """The cheapest witness's unproven edges, weakest first: rows of winner, loser and duels still needed."""
+    planner.pricing.now.measure = DUELS
     forecasts = np.zeros((len(planner.witness.edges), 2))
-    _plan(planner, FULL_FIT, forecasts)
+    _plan(planner, forecasts)
     duels, strength = forecasts[: planner.witness.now.length].T
-    rows = np.flatnonzero(duels)[np.argsort(strength[duels > 0], kind="stable")]
-    winners, losers, _ = planner.witness.edges[rows].T.tolist()
-    return list(zip(winners, losers, map(math.ceil, duels[rows].tolist()), strict=True))
+    needed = np.column_stack([edges_of(planner.witness)[:, :2], np.ceil(duels).astype(np.int64)])
+    return needed[duels > 0][np.argsort(strength[duels > 0], kind="stable")]

@@ -40,6 +40,8 @@ class Setup:
     horizon: int | None = None
     thresholds: Thresholds = field(default_factory=Thresholds)
     goal: Goal = Goal.REGRET
+    most_pairs: int = 2**62
+    """How many distinct pairs can meet before the policy's `make_room`, if it has one, is called."""
 
     def known_horizon(self) -> int:
         if self.horizon is None:
@@ -61,8 +63,10 @@ class Policy:
     """Plain Python: the paper's answer from the state. Without it, the option that leads most pairs."""
     any_order: bool = False
     """`observe` takes any pair at any time, and `select` may run again before an answer comes."""
-    absorb: Callable[..., None] | None = None
-    """`absorb(state, tallies)`, plain Python: take in earlier results at once."""
+    absorb: Callable[..., Any] | None = None
+    """`absorb(state, setup, tallies)`, plain Python: a fresh state with these results taken in at once."""
+    make_room: Callable[..., Any] | None = None
+    """`make_room(state, setup, more)`, plain Python: the state, or a copy, with room for more pairs."""
     pend: Callable[..., None] | None = None
     """`pend(state, a, b, change)`, compiled: a duel began (+1) or ceased (−1) to await its answer."""
 

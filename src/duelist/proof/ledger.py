@@ -5,111 +5,160 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Floats, Ints, Scalars, scalars
+from duelist.arrays import Floats, Ints, Variables
+from duelist.claims.registry import CLAIMS, claim_named, prove
 from duelist.compiling import Kernel, compiled
-from duelist.evidence.betting import bets_for, duels_within, log_wealth
-from duelist.evidence.counts import Counts, add, add_all, meeting, new_counts
-from duelist.evidence.proof import Proven, find_proof, new_proven, set_bar
+from duelist.evidence.betting import STRICT, TOLERANT, Bets, bets_for, duels_within, log_wealth
+from duelist.evidence.pairs import Pairs, add, new_pairs, with_room
+from duelist.evidence.proven import Proven, new_proven, set_cleared
 from duelist.evidence.tallies import Tallies
 from duelist.evidence.thresholds import Thresholds
-from duelist.evidence.witness import CODES, DIRECT, FULL, Witness, new_witness
-from duelist.planning.planner import best_guess, new_planner
+from duelist.evidence.weights import with_tallies
+from duelist.evidence.witness import DIRECT, FULL, OUTRIGHT, Witness, begin, direct_witness, new_witness
+
+_FIRST_ROWS = 1024
+
+
+class Status(Variables):
+    claim: int
+    significant: float
+    """The log wealth at which an outright win is reported."""
+    stale: bool = True
+    """Whether every row must be graded again."""
+    certified: bool = False
 
 
 class Book(NamedTuple):
-    counts: Counts
-    bets: Floats
     proven: Proven
+    bets: Bets
     witness: Witness
+    preferred: Ints
+    """The options, in the order in which they are tried as the winner."""
     leeway: Floats
-    """For each row of the counts, how many more answers cannot change its grade."""
-    now: Scalars
+    """For each row, how many more answers cannot change which bars it clears."""
+    now: Status
 
 
 class Ledger:
     """Follows answers one by one, at a cost that does not grow with their number."""
 
-    def __init__(self, size: int, thresholds: Thresholds) -> None:
-        thresholds.require_certifiable()
-        direct_bar, full_bar = thresholds.bars(size)
-        now = scalars(
-            target=CODES[thresholds.target],
-            direct_bar=direct_bar,
-            full_bar=full_bar,
-            preferred=0,
-            regrade=True,
-            certified=False,
-        )
-        counts, bets = new_counts(size), bets_for(thresholds.tolerance)
-        self.book = Book(counts, bets, new_proven(size), new_witness(size), np.zeros(len(counts.pairs)), now)
-        self._thresholds = thresholds
-        self._answer = np.zeros((1, 2), np.int64), np.zeros(1)
+    def __init__(self, size: int, thresholds: Thresholds, rows: int = _FIRST_ROWS) -> None:
+        self.thresholds, self.claim = thresholds, claim_named(thresholds.target)
+        self._open(new_pairs(size, rows))
 
-    def absorb(self, tallies: Tallies) -> None:
-        add_all(self.book.counts, tallies.records)
-        self.book.now.regrade = True
+    @classmethod
+    def of(cls, tallies: Tallies, thresholds: Thresholds) -> "Ledger":
+        ledger = cls(len(tallies.options), thresholds)
+        ledger._open(with_tallies(ledger.pairs, tallies, thresholds))
+        return ledger
 
-    def add(self, a: int, b: int, share: float, weight: float = 1.0) -> None:
-        """Count a's share of a duel with b; a weight of −1 takes it back."""
-        pairs, shares = self._answer
-        pairs[0], shares[0] = (a, b), share
-        _enter(self.book, pairs, shares, float(weight))
+    def _open(self, pairs: Pairs) -> None:
+        size, rows, thresholds = pairs.size, len(pairs.options), self.thresholds
+        ever_listed = max(size, thresholds.ever_listed, 2)
+        significant = math.log(ever_listed * (ever_listed - 1) / (1 - thresholds.confidence))
+        self.pairs = pairs
+        self.proven = new_proven(pairs, self.claim.bars(size, thresholds))
+        self.witness = new_witness(rows + size)
+        now = Status(claim=CLAIMS.index(self.claim), significant=significant)
+        bets = bets_for(thresholds.tolerance)
+        self._book = Book(self.proven, bets, self.witness, np.arange(size), np.zeros(rows), now)
 
-    def certified(self) -> int | None:
-        if self.book.now.regrade:
-            pairs, shares = self._answer
-            _enter(self.book, pairs[:0], shares[:0], 1.0)
-        return int(self.book.witness.now.leader) if self.book.now.certified else None
+    def add(self, duels: Floats, until_certified: bool = False) -> int:
+        """Count rows of (a, b, a's share, weight), and say how many were counted.
 
-    def best_guess(self) -> int:
-        """A certified option or, until there is one, the option that a verdict would name."""
-        certified = self.certified()
-        return best_guess(new_planner(self.book.counts, self._thresholds)) if certified is None else certified
+        A share of NaN is a missed duel, which a weight of −1 takes back.
+        """
+        if (roomy := with_room(self.pairs, len(duels))) is not self.pairs:
+            self._open(roomy)
+        return _enter(self._book, duels, until_certified)
 
-    def scan(self, trace: Ints) -> tuple[int, int] | None:
-        """Count rows of (round, winner, loser) up to the first certificate: its round and its option."""
-        pairs = np.ascontiguousarray(trace[:, 1:], np.int64)
-        row = _enter(self.book, pairs, np.ones(len(pairs)), 1.0)
-        return None if row < 0 else (int(trace[row, 0]), int(self.book.witness.now.leader))
+    def certified(self, preferred: Ints | None = None) -> int | None:
+        """An option whose witness is proven, and is then in `witness`: the first in `preferred`, if given."""
+        if preferred is not None:
+            self._book.preferred[:], self._book.now.stale = preferred, True
+        if self._book.now.stale:
+            self.add(np.zeros((0, 4)))
+        return int(self.witness.now.leader) if self._book.now.certified else None
+
+    def significant_wins(self) -> Ints:
+        """Rows of (winner, loser) that all hold outright, with no tolerance, at the stated confidence."""
+        self.certified(self._book.preferred)
+        wealth = self.pairs.wealth[: self.pairs.now.rows + 1, :, STRICT]
+        rows, sides = np.nonzero(wealth >= self._book.now.significant)
+        return np.column_stack([self.pairs.options[rows, sides], self.pairs.options[rows, 1 - sides]])
+
+    def impossible(self) -> bool:
+        """Whether the claim is shown to have no winner."""
+        if not self.claim.may_have_no_winner or self.certified() is not None:
+            return False
+        return not self.claim.could_win(self.pairs.size, *self.significant_wins().T).any()
 
 
-def _enter_answers(book: Book, pairs: Ints, shares: Floats, weight: float) -> int:
-    """The first answer after which there is a certificate, or −1."""
-    now = book.now
-    if now.regrade:
-        for row in range(1, book.counts.now.met + 1):
-            _grade(book, row)
-        now.certified = find_proof(book.proven, now.target, now.preferred, book.witness)
-        now.regrade = False
-    for answer in range(len(pairs)):
-        row = add(book.counts, pairs[answer, 0], pairs[answer, 1], shares[answer], weight)
+def _enter_duels(book: Book, duels: Floats, until_certified: bool) -> int:
+    now, pairs = book.now, book.proven.pairs
+    if now.stale:
+        for row in range(1, pairs.now.rows + 1):
+            _grade(book, row, True)
+        now.certified, now.stale = _find_proof(book), False
+    for place, duel in enumerate(duels):
+        if now.certified and until_certified:
+            return place
+        row = add(pairs, int(duel[0]), int(duel[1]), duel[2], duel[3])
         book.leeway[row] -= 1
-        if book.leeway[row] < 0 or weight != 1:
-            rose, fell = _grade(book, row)
+        if book.leeway[row] < 0 or duel[3] != 1:
+            rose, fell = _grade(book, row, False)
             if fell if now.certified else rose:
-                now.certified = find_proof(book.proven, now.target, now.preferred, book.witness)
-        if now.certified:
-            return answer
-    return -1
+                now.certified = _find_proof(book)
+    return len(duels)
+
+
+_enter = Kernel(_enter_duels, "the stopping rule")
 
 
 @compiled
-def _grade(book: Book, row: int) -> tuple[bool, bool]:
-    """Regrade a pair both ways, and say whether a claim rose, and whether one fell."""
-    a, b, wins, ties, losses = meeting(book.counts, row)
-    bars = -math.inf, book.now.direct_bar, book.now.full_bar, math.inf
+def _grade(book: Book, row: int, both_lines: bool) -> tuple[bool, bool]:
+    """Find which bars a pair clears each way, and say whether an edge rose, and whether one fell."""
+    pairs, bets, bars = book.proven.pairs, book.bets, book.proven.bars
+    duels = pairs.results[row, 0] + pairs.results[row, 1] + pairs.results[row, 2]
+    # Most pairs of a large log are too thin to clear any bar.
+    book.leeway[row] = duels_within(bets, math.inf, min(bars[DIRECT], book.now.significant)) - duels
+    if book.leeway[row] > 0:
+        return False, False
     rose = fell = False
     leeway = math.inf
-    for _ in range(2):
-        wealth = log_wealth(book.bets, wins, ties, losses)
-        bar, before = int(wealth >= bars[DIRECT]) + int(wealth >= bars[FULL]), book.proven.bar[a, b]
+    for side in range(2):
+        wealth, before = log_wealth(pairs, bets, row, side, TOLERANT), book.proven.cleared[row, side]
+        bar = int(wealth >= bars[DIRECT]) + int(wealth >= bars[FULL])
+        fall, rise = wealth - bars[bar], bars[bar + 1] - wealth if bar < FULL else math.inf
+        can_be_outright = bar == FULL and bars[OUTRIGHT] > -math.inf
+        if can_be_outright or (both_lines and wealth > 0):
+            surplus = log_wealth(pairs, bets, row, side, STRICT) - bars[OUTRIGHT]
+            if can_be_outright and surplus >= 0:
+                bar, fall = OUTRIGHT, min(fall, surplus)
+            elif can_be_outright:
+                rise = -surplus
         if bar != before:
             rose, fell = rose or bar > before, fell or bar < before
-            set_bar(book.proven, a, b, bar)
-        leeway = min(leeway, duels_within(book.bets, wealth - bars[bar], bars[bar + 1] - wealth))
-        a, b, wins, losses = b, a, losses, wins
+            set_cleared(book.proven, row, side, bar)
+        leeway = min(leeway, duels_within(bets, fall, rise))
     book.leeway[row] = leeway
     return rose, fell
 
 
-_enter = Kernel(_enter_answers, "the stopping rule")
+@compiled
+def _find_proof(book: Book) -> bool:
+    """Fill the witness for the first preferred option that has one."""
+    proven, size = book.proven, book.proven.pairs.size
+    unbeaten = 0
+    for option in range(size):
+        unbeaten += int(proven.losses[DIRECT, option] == 0)
+    for leader in book.preferred:
+        # Every witness gives each rival a loss.
+        if unbeaten == int(proven.losses[DIRECT, leader] == 0):
+            if proven.wins[DIRECT, leader] == size - 1:
+                direct_witness(book.witness, leader, size)
+                return True
+            begin(book.witness, leader)
+            if prove(book.now.claim, proven, leader, book.witness):
+                return True
+    return False

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from duelist.arrays import Floats, Ints
-from duelist.evidence.records import Records
+from duelist.evidence.pairs import Pairs, results_among
 from duelist.wording import score_line
 
 _SHADE_EDGES = (0.02, 0.08, 0.16, 0.28)
@@ -25,9 +25,9 @@ class Overview(NamedTuple):
     """For each shade, an SVG path with a unit stroke through each of its cells."""
 
 
-def cells(records: Records, options: list[int]) -> list[list[Square | None]]:
+def cells(records: Pairs, options: list[int]) -> list[list[Square | None]]:
     """None for a pair never compared."""
-    tables = records.among(options)
+    tables = results_among(records, options)
     shades = _shades(tables).tolist()
     return [
         [
@@ -42,9 +42,9 @@ def cells(records: Records, options: list[int]) -> list[list[Square | None]]:
     ]
 
 
-def overview(records: Records, options: list[int]) -> Overview:
+def overview(records: Pairs, options: list[int]) -> Overview:
     """A dot for each pair, among as many of the first options as keep the page small."""
-    tables = records.among(options[:_OVERVIEW_OPTIONS])
+    tables = results_among(records, options[:_OVERVIEW_OPTIONS])
     played = tables.sum(axis=0) > 0
     size = int((2 * np.tril(played).sum(axis=1).cumsum() <= _OVERVIEW_CELLS).sum())
     played, shades = played[:size, :size], _shades(tables[:, :size, :size])

@@ -5,6 +5,7 @@ from math import cos, dist, pi, sin
 from typing import NamedTuple
 
 from duelist.arrays import Name
+from duelist.evidence.pairs import results_among
 from duelist.verdict.verdict import Verdict
 from duelist.wording import printable, score_line
 
@@ -43,7 +44,7 @@ def graph(verdict: Verdict, order: list[Name]) -> tuple[list[Node], list[Arrow]]
     proven = {(edge.winner, edge.loser): edge.proven for edge in verdict.witness}
     cycles = [cycle for cycle in verdict.cycles if chosen.issuperset(cycle)]
     in_cycle = {pair for cycle in cycles for pair in pairwise([*cycle, cycle[0]])}
-    tables = verdict.records.among(verdict.indices(shown))
+    tables = results_among(verdict.records, verdict.indices(shown))
     arrows = []
     for source, sink in permutations(range(len(shown)), 2):
         pair, (wins, ties, losses) = (shown[source], shown[sink]), tables[:, source, sink].tolist()

@@ -22,6 +22,7 @@ from duelist.simulation.loop import Arena, loop_for, new_run
 from duelist.simulation.settings import Settings
 from duelist.simulation.uncompiled import python_loop
 from duelist.tournament.regret import worse_weight
+from duelist.verdict.naming import named_winner
 
 Measures: TypeAlias = dict[str, NDArray[Any]]
 """Arrays by name, with a row for each run."""
@@ -95,7 +96,7 @@ def rehearse(experiment: Experiment, compiling: bool) -> None:
     if compiling:
         game.advance(game.state, game.arena, game.run, 0)
         if experiment.settings.goal is Goal.IDENTIFY:
-            Ledger(game.setup.size, game.setup.thresholds).best_guess()
+            named_winner(Ledger(game.setup.size, game.setup.thresholds))
 
 
 def _games(batch: Batch) -> Iterator["_Game"]:
@@ -150,7 +151,7 @@ class _Game:
 
     def identify(self) -> dict[str, Any]:
         run, checkpoints = self.run, self.arena.checkpoints
-        ledger = Ledger(self.setup.size, self.setup.thresholds)
+        ledger = Ledger(self.setup.size, self.setup.thresholds, self.setup.most_pairs)
         guesses = np.zeros(len(checkpoints), np.int64)
         found = None
         while not found and (passed := run.now.passed) < len(checkpoints):
@@ -158,15 +159,18 @@ class _Game:
             self.steps = min(self.steps, 128 + int(run.now.played) // 4)
             reached = self._play_on(self.arena._replace(checkpoints=checkpoints[: passed + 1]))
             trace, run.now.traced = run.trace[: run.now.traced], 0
-            if found := ledger.scan(trace):
-                guesses[passed:] = found[1]
-                _, winners, losers = trace[trace[:, 0] > found[0]].T
+            duels = np.ones((len(trace), 4))
+            duels[:, :2] = trace[:, 1:]
+            counted = ledger.add(duels, until_certified=True)
+            if ledger.certified() is not None:
+                found, guesses[passed:] = int(trace[counted - 1, 0]), named_winner(ledger)
+                _, winners, losers = trace[counted:].T
                 np.subtract.at(run.wins, (winners, losers), 1)
             elif reached:
-                guesses[passed] = ledger.best_guess()
+                guesses[passed] = named_winner(ledger)
         np.fill_diagonal(run.wins, 0)
         return {
-            "comparisons": float(found[0]) if found else np.inf,
+            "comparisons": float(found) if found else np.inf,
             "plays": self._unshuffled((run.wins + run.wins.T).sum(axis=0)),
             "guesses": self.order[guesses],
             "answers": self.order[guesses[-1]],

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from duelist.checks import whole_number
+from duelist.claims.registry import claim_named
 from duelist.errors import DuelistError
 from duelist.evidence.thresholds import Thresholds
 from duelist.policies.protocol import Goal, Setup
@@ -74,12 +75,13 @@ def settings_for(
         raise DuelistError(f"shuffle must be true or false, not {shuffle!r}")
     if target is None:
         target = Target.CONDORCET if winner_set(matrix.chances, Target.CONDORCET) else Target.COPELAND
-    thresholds, aim = Thresholds(Target.named(target), tolerance, confidence), Goal.named(goal)
+    aim = Goal.named(goal)
+    Thresholds(Target.named(target), tolerance, confidence)
     if aim is Goal.IDENTIFY:
-        thresholds.require_certifiable()
+        claim_named(target)
     return Settings(
         aim,
-        thresholds.target,
+        Target.named(target),
         _checkpoints(rounds, horizon, aim, matrix.size),
         whole_number("seed", seed, 0, 2**64 - 1),
         pair_regret,

@@ -7,13 +7,15 @@ from typing import TypeAlias
 
 from duelist.compiling import compile_if_due
 from duelist.policies.registry import configure
+from duelist.study.concluding import NOT_DETERMINISTIC, keep_certificate
 from duelist.study.draws import showing
 from duelist.study.duel import AwaitingAnswer, BudgetSpent, NothingToAsk
-from duelist.study.events import Event, unordered, unretracted
+from duelist.study.earlier import already_used
+from duelist.study.events import Event, Role, unordered, unretracted
 from duelist.study.journal import Journal
 from duelist.study.policy_driver import PolicyDriver, compile_ahead
 from duelist.study.state import Pair
-from duelist.study.stopping import is_finished
+from duelist.study.stopping import case_draws, is_finished, stopping
 
 Showing: TypeAlias = tuple[int, int, int]
 """The first option, the second and the case."""
@@ -21,6 +23,8 @@ Showing: TypeAlias = tuple[int, int, int]
 IDS_PER_FLUSH = 1000
 _SUGGESTIONS = 12
 """How often the policy is asked for a pair that a judge has not seen, before any such pair will do."""
+_CHECKS = 8
+"""How many repeats of a deterministic judge are paid for, and must agree, before any answer is reused."""
 _FREE_DRAWS = 200_000
 """So many reused answers in a row, with no end reached, mean that buying more would not help."""
 
@@ -30,20 +34,25 @@ class _Known:
 
     def __init__(self, events: Iterable[Event]) -> None:
         self.shares: dict[Showing, float | None] = {}
+        self.confirmed = 0
+        self.contradicted = False
         for event in unretracted(events):
             self.follow(event, was_pending=False)
 
     def follow(self, event: Event, was_pending: bool) -> None:
         if event.told:
-            self.shares[event.first, event.second, event.case] = event.share
+            shown = event.first, event.second, event.case
+            self.confirmed += shown in self.shares
+            self.contradicted |= self.shares.setdefault(shown, event.share) != event.share
 
 
 class _Seen:
-    """The cases in which each judge has been given each pair."""
+    """The cases in which each voter has been given each pair."""
 
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._judges: dict[str | None, defaultdict[Pair, set[int]]] = {}
+        self.earlier = {(voter, pair) for pair, _, voter in already_used(journal.state.earlier, "rater")}
 
     def by(self, judge: str) -> defaultdict[Pair, set[int]]:
         if judge not in self._judges:
@@ -75,8 +84,7 @@ class Asker:
                 compile_ahead("witness", size)
             with self._journal.reading():
                 self._policy_driver()
-                if self._settings.deterministic:
-                    is_finished(self._journal)
+                is_finished(self._journal)
 
     @property
     def needs_flush(self) -> bool:
@@ -88,8 +96,9 @@ class Asker:
         state = self._journal.state
         return state.closed or not state.asked_here or (state.last_id + 1) % IDS_PER_FLUSH == 0
 
-    def ask(self, judge: str | None, unseen: bool) -> Event:
+    def ask(self, judge: str | None, role: Role | None) -> Event:
         state = self._journal.state
+        keep_certificate(self._journal)
         self._expire()
         self.require_budget()
         if self.one_at_a_time and state.pending:
@@ -99,16 +108,16 @@ class Asker:
                 "(study.pending() has it), or use a policy that allows many, such as witness",
                 waited,
             )
-        if unseen and judge is not None:
+        if role == "voter" and judge is not None:
             shown = self._unseen_by(judge)
-        elif self._settings.deterministic:
+        elif self._settings.deterministic and NOT_DETERMINISTIC not in state.notes:
             shown = self._unknown()
         else:
-            shown = self._draw(self._numbered(self._policy_driver().suggest()))
+            shown = self._draw(self._next_pair())
         new_id = state.last_id + 1
         if self._journal.store.forgetful and not (state.closed or state.asked_here):
             new_id = (state.last_id // IDS_PER_FLUSH + 1) * IDS_PER_FLUSH
-        asked = self._journal.write("asked", new_id, *shown, judge)
+        asked = self._journal.write("asked", new_id, *shown, judge, role)
         state.asked_here = True
         return asked
 
@@ -129,42 +138,60 @@ class Asker:
         active = self._journal.state.active
         return unordered(active[places[0]], active[places[1]])
 
+    def _next_pair(self) -> Pair:
+        rule = stopping(self._journal)
+        if obstacle := rule.obstacle:
+            if waited := next(iter(self._journal.state.pending), None):
+                raise AwaitingAnswer(f"no new duel can help until duel {waited} is told", waited)
+            raise NothingToAsk(obstacle)
+        return rule.redirect(self._numbered(self._policy_driver().suggest()))
+
     def _draw(self, pair: Pair, used: Collection[int] = ()) -> Showing:
         """An order, and a case that is not among those `used`."""
         state = self._journal.state
+        if (cases := case_draws(self._journal)) and pair[0] != pair[1]:
+            if not cases.available(pair):
+                raise NothingToAsk("the earlier results already cover every case: add new cases")
+            return cases.draw(pair)
         first, second, case = showing(state.seed, pair, state.draws.get(pair, 0), self._cases - len(used))
         for passed_over in sorted(used):
             case += passed_over <= case
         return first, second, case
 
     def _unknown(self) -> Showing:
-        """Draw as for any judge, but answer from the state until a draw is new."""
+        """Draw as for any judge, but reuse known answers until a draw is new."""
         journal = self._journal
-        known = journal.view(_Known, lambda: _Known(journal.events())).shares
+        known = journal.view(_Known, lambda: _Known(journal.events()))
+        if known.contradicted:
+            journal.write("noted", fields={"notes": {NOT_DETERMINISTIC: "yes"}})
+            return self._draw(self._next_pair())
         in_flight = {(e.first, e.second, e.case): e.duel for e in journal.state.pending.values()}
         for _ in range(_FREE_DRAWS):
-            shown = self._draw(self._numbered(self._policy_driver().suggest()))
+            shown = self._draw(self._next_pair())
             if shown[0] == shown[1]:
                 return shown
             if waited := in_flight.get(shown):
                 # The draw stays next in line for its pair: passing over it would favour quick answers.
                 raise AwaitingAnswer(f"the next draw repeats duel {waited}: tell that first", waited)
-            if shown not in known:
+            if shown not in known.shares:
                 return shown
             if self._settings.goal == "identify" and is_finished(journal):
                 raise NothingToAsk("the study is finished, and its next draw is already answered")
-            journal.write("reused", None, *shown, share=known[shown])
+            if known.confirmed < _CHECKS:
+                if waited := next((in_flight[each] for each in in_flight if each in known.shares), None):
+                    raise AwaitingAnswer(f"duel {waited} checks an earlier answer: tell that first", waited)
+                return shown
+            journal.write("reused", None, *shown, share=known.shares[shown])
         raise NothingToAsk("the deterministic judge has answered all that could help: add cases to go on")
 
     def _unseen_by(self, judge: str) -> Showing:
-        seen = self._journal.view(_Seen, lambda: _Seen(self._journal)).by(judge)
         policy_driver, passed = self._policy_driver(), []
         try:
             for _ in range(_SUGGESTIONS):
                 places = policy_driver.suggest()
                 if places[0] == places[1]:
                     return self._draw(self._numbered(places))
-                if shown := self._unseen_case(places, seen):
+                if shown := self._unseen_case(places, judge):
                     return shown
                 policy_driver.player.set_aside(places, +1)
                 passed.append(places)
@@ -172,13 +199,18 @@ class Asker:
             for places in passed:
                 policy_driver.player.set_aside(places, -1)
         for places in self._pairs_from(passed[0][0]):
-            if shown := self._unseen_case(places, seen):
+            if shown := self._unseen_case(places, judge):
                 return shown
         raise NothingToAsk(f"judge {judge!r} has been given every pair")
 
-    def _unseen_case(self, places: Pair, seen: dict[Pair, set[int]]) -> Showing | None:
-        pair = self._numbered(places)
-        used = seen.get(pair, set())
+    def _unseen_case(self, places: Pair, judge: str) -> Showing | None:
+        pair, seen = self._numbered(places), self._journal.view(_Seen, lambda: _Seen(self._journal))
+        used, cases = seen.by(judge).get(pair, set()), case_draws(self._journal)
+        # One of a sample of people counts once for a pair, whatever the cases.
+        if self._settings.scope == "general" and (used or (judge, pair) in seen.earlier):
+            return None
+        if cases and not cases.available(pair):
+            return None
         return self._draw(pair, used) if len(used) < self._cases else None
 
     def _pairs_from(self, start: int) -> Iterator[Pair]:

@@ -19,7 +19,7 @@ def open_journal(storage: Storage | None, given: dict[str, Any], budget: int | N
         # Whatever can be refused is, before a file is made.
         trial = StudyState(fresh)
         trial.budget = budget
-        policy_driver.start(configure(fresh.policy), trial, stream(0))
+        configure(fresh.policy).start(policy_driver.setup_for(trial), stream(0))
         if storage is not None:
             codec.dumps(given)
     elif storage is None:
@@ -53,6 +53,10 @@ def _contradiction(state: StudyState, given: dict[str, Any]) -> str | None:
                     f"has other options, {odd!r} being one difference: list the same ones, "
                     "add and retire them (--update-options, or study.add and study.retire)"
                 )
+        elif name == "earlier" and stored and state.settings.format_1:
+            # Format 1 kept less of them than is read now, so only their number can be compared.
+            if value["comparisons"] != stored["comparisons"]:
+                return "was created with different earlier results: give the same or none"
         elif codec.dumps(value, sort_keys=True) != codec.dumps(stored, sort_keys=True):
             if name in ("cases", "earlier"):
                 what = "cases" if name == "cases" else "earlier results"

@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -10,8 +11,10 @@ import numpy as np
 from duelist.arrays import Floats
 from duelist.chance import Rng, stream
 from duelist.compiling import Kernel, inlined
+from duelist.evidence.pairs import played
 from duelist.policies.protocol import Goal, Policy, Setup
 from duelist.policies.registry import Configured, configure
+from duelist.proof.ledger import Ledger
 from duelist.study.draws import coin
 from duelist.study.events import Event, unordered, unretracted
 from duelist.study.journal import Journal
@@ -24,6 +27,7 @@ _LAST_ROUND = 2**50
 _PATIENCE = 10**6
 """A policy that chooses this many self-duels in a row, or passes `_LAST_ROUND`, has stopped exploring."""
 _NO_SHARE = -1.0
+_FIRST_PAIRS = 1024
 
 # Bound to each policy's own functions by `_step_for`.
 select: Any = None
@@ -62,11 +66,9 @@ def _step_for(policy: Policy) -> Kernel[[Any, Floats, Rng, int, int], tuple[int,
     return Kernel(step, f"{policy.name} for studies", eager=policy.name != "witness", **parts)
 
 
-def start(configured: Configured, state: StudyState, rng: Rng) -> Any:
-    setup = Setup(
-        len(state.active), state.budget or DEFAULT_HORIZON, state.thresholds, Goal(state.settings.goal)
-    )
-    return configured.start(setup, rng)
+def setup_for(state: StudyState) -> Setup:
+    horizon, goal = state.budget or DEFAULT_HORIZON, Goal(state.settings.goal)
+    return Setup(len(state.active), horizon, state.thresholds, goal, most_pairs=_FIRST_PAIRS)
 
 
 def compile_ahead(spec: str, size: int) -> None:
@@ -79,13 +81,13 @@ def compile_ahead(spec: str, size: int) -> None:
 def _outcomes(journal: Journal) -> Iterator[tuple[int, int, float]]:
     """Every result so far as a win or a loss: the earlier ones shuffled, then the study's own in order."""
     state, seed = journal.state, journal.state.settings.seed
-    rows, chance = state.placed_rows(state.earlier), np.random.default_rng(seed)
-    wins = np.rint(rows[:, 2]) + chance.binomial(np.rint(rows[:, 3]).astype(int), 0.5)
-    counts = np.column_stack([wins, np.maximum(np.rint(rows[:, 2:].sum(axis=1)) - wins, 0)]).astype(int)
-    pairs = rows[:, :2].astype(int).tolist()
-    for cell in chance.permutation(np.repeat(np.arange(counts.size), counts.ravel())).tolist():
-        a, b = pairs[cell // 2]
-        yield a, b, 1.0 - cell % 2
+    earlier, chance = state.tallies().earlier, np.random.default_rng(seed)
+    if earlier:
+        low, high, *results = played(Ledger.of(earlier, state.thresholds).pairs)
+        wins = np.rint(results[0]) + chance.binomial(np.rint(results[1]).astype(int), 0.5)
+        counts = np.column_stack([wins, np.maximum(np.rint(sum(results)) - wins, 0)]).astype(int)
+        for cell in chance.permutation(np.repeat(np.arange(counts.size), counts.ravel())).tolist():
+            yield int(low[cell // 2]), int(high[cell // 2]), 1.0 - cell % 2
     for event in unretracted(journal.events()):
         if event.share is not None and (pair := state.placed(event)):
             yield *pair, coin(seed, event.seq, event.share)
@@ -96,7 +98,8 @@ class _Player:
 
     def __init__(self, configured: Configured, state: StudyState, rng: Rng) -> None:
         self._state, self._rng = state, rng
-        self._policy_state = start(configured, state, rng)
+        self._setup, self._make_room = setup_for(state), configured.policy.make_room
+        self._policy_state = configured.start(self._setup, rng)
         self._step = _step_for(configured.policy)
         self._patience = _PATIENCE if state.settings.goal == Goal.IDENTIFY else 0
         self._news: list[float] = []
@@ -105,6 +108,8 @@ class _Player:
 
     def choose(self) -> None:
         news, self._news = np.array(self._news, float).reshape(-1, 4), []
+        if self._make_room:
+            self._policy_state = self._make_room(self._policy_state, self._setup, len(news) + 1)
         a, b, until = self._step(self._policy_state, news, self._rng, self._round, self._patience)
         self._choice, self._rounds_left = (a, b), until - self._round if a == b else 1
         self._round = until
@@ -120,7 +125,9 @@ class AnyOrder(_Player):
         self._takes_shares = configured.policy.absorb is not None
         self._round = state.comparisons + len(state.pending)
         if configured.policy.absorb:
-            configured.policy.absorb(self._policy_state, state.tallies())
+            # A policy hears every answer as it is, and nothing of the duels that have none.
+            tallies = replace(state.tallies(), samples=(), status=None)
+            self._policy_state = configured.policy.absorb(self._policy_state, self._setup, tallies)
         else:
             for a, b, share in _outcomes(journal):
                 self._news += a, b, 0, share

@@ -1,16 +1,18 @@
 """The half of a study that changes nothing."""
 
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
 from duelist.arrays import Name
 from duelist.errors import DuelistError
 from duelist.study import reports
+from duelist.study.concluding import kept_certificate, notes_on
 from duelist.study.duel import Duel, UnknownDuel
 from duelist.study.events import Event
 from duelist.study.journal import Journal
 from duelist.study.settings import Settings
-from duelist.study.stopping import is_finished, notes_on
+from duelist.study.stopping import Stopping, is_finished, stopping
 from duelist.verdict.decide import decide
 from duelist.verdict.verdict import Verdict
 
@@ -24,14 +26,24 @@ class Reader:
 
     def verdict(self) -> Verdict:
         with self._journal.reading() as state:
-            evidence = state.tallies(), state.thresholds, notes_on(state)
-        return decide(*evidence)
+            obstacle = stopping(self._journal).obstacle if self._journal.has_view(Stopping) else None
+            notes = [*notes_on(state), *([f"Stopped: {obstacle}."] if obstacle else [])]
+            evidence = state.tallies(), state.thresholds, notes, kept_certificate(state)
+        return replace(decide(*evidence), out_of_reach=obstacle is not None)
 
     @property
     def finished(self) -> bool:
-        """Whether a winner is certified, or it is shown that none can be. Cheap enough for every answer."""
+        """Whether a winner is certified, or none can be, or more calls cannot help. It is cheap to ask."""
         with self._journal.reading():
             return is_finished(self._journal)
+
+    @property
+    def awaiting_last_answers(self) -> bool:
+        """Whether the pending duels may well finish the study, so that asking more would be a waste."""
+        with self._journal.reading() as state:
+            return (
+                bool(state.pending) and state.settings.goal == "identify" and stopping(self._journal).hopeful
+            )
 
     @property
     def revision(self) -> int:

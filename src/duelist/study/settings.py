@@ -12,13 +12,14 @@ import numpy as np
 
 from duelist.arrays import Name
 from duelist.checks import given, whole_number
+from duelist.claims.registry import claim_named
 from duelist.errors import DuelistError
 from duelist.evidence.tallies import Tallies
 from duelist.evidence.thresholds import Thresholds
 from duelist.policies.protocol import Goal
 from duelist.policies.registry import configure
 from duelist.study.duel import Outcome, is_boolean
-from duelist.tournament.targets import Target
+from duelist.study.earlier import stored_parts
 from duelist.verdict.verdict import Verdict
 
 MAX_OPTIONS = 5_000
@@ -40,10 +41,14 @@ class Settings:
     cases: list[Any] | None = None
     deterministic: bool = False
     earlier: dict[str, Any] | None = None
-    """The fields of a `Tallies` as lists, and the `ever_listed` of its thresholds."""
+    """The `options`, `parts` and `comparisons` of a `Tallies`, and the `ever_listed` of its thresholds."""
+    scope: str = "general"
+    skips: str = "against"
+    format_1: bool = False
 
     def thresholds(self, ever_listed: int = 0) -> Thresholds:
-        return Thresholds(Target(self.target), self.tolerance, self.confidence, ever_listed)
+        certainty = self.target, self.tolerance, self.confidence
+        return Thresholds(*certainty, self.scope, self.skips, ever_listed, self.format_1)
 
 
 def checked(**settings: Any) -> dict[str, Any]:
@@ -104,12 +109,6 @@ def _cases(cases: Any) -> list[Any]:
     return listed
 
 
-def _target(name: Any) -> str:
-    target = Target.named(name)
-    Thresholds(target).require_certifiable()
-    return target.value
-
-
 def _policy(spec: Any) -> str:
     configured = configure(str(spec))
     defaults = configured.policy.defaults
@@ -124,20 +123,19 @@ def _earlier(results: Any) -> dict[str, Any]:
             "earlier must be a verdict: pass duelist.analyze(log), or another study's verdict()"
         )
     ever_listed = results.thresholds.ever_listed if isinstance(results, Verdict) else 0
-    found = tallies.records
-    columns = (found.leader, found.trailer, found.wins, found.ties, found.losses)
     return {
         "options": [option_name(name) for name in tallies.options],
-        "rows": [list(row) for row in sorted(zip(*(column.tolist() for column in columns), strict=True))],
+        "parts": stored_parts(tallies),
         "comparisons": int(tallies.comparisons),
-        "ordered": False,
         "ever_listed": ever_listed,
     }
 
 
 _CHECKS: dict[str, Any] = {
     "options": _options,
-    "target": _target,
+    "target": lambda name: claim_named(name).name,
+    "scope": lambda name: Thresholds(scope=name).scope,
+    "skips": lambda name: Thresholds(skips=name).skips,
     "tolerance": lambda value: float(Thresholds(tolerance=value).tolerance),
     "confidence": lambda value: float(Thresholds(confidence=value).confidence),
     "policy": _policy,

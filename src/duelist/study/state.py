@@ -1,6 +1,6 @@
 """What a study's events add up to."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -8,15 +8,15 @@ import numpy as np
 
 from duelist.arrays import Name
 from duelist.errors import DuelistError
-from duelist.evidence.tallies import Tallies, split_share
+from duelist.evidence.tallies import Tallies
 from duelist.evidence.thresholds import Thresholds
 from duelist.study.draws import draw
+from duelist.study.earlier import restored
 from duelist.study.events import Event, unordered
+from duelist.study.results import Result, case_labels, result_of, tallies_of
 from duelist.study.settings import Settings
 
 Pair: TypeAlias = tuple[int, int]
-Counts: TypeAlias = defaultdict[Pair, list[float]]
-"""The wins, ties and losses of the option shown first."""
 
 
 @dataclass
@@ -48,15 +48,23 @@ class StudyState:
         self.draws: defaultdict[Pair, int] = defaultdict(int)
         """How many times an order and a case have been drawn for each pair."""
         self.judges: defaultdict[str | None, JudgeCounts] = defaultdict(JudgeCounts)
-        self.paid: Counts = defaultdict(lambda: [0.0, 0.0, 0.0])
-        self.reused: Counts = defaultdict(lambda: [0.0, 0.0, 0.0])
+        self.retractions = 0
+        self.unanswered: dict[int | None, Event] = {}
+        """The duels that failed or expired, and may still be answered."""
+        self.retried: set[int | None] = set()
+        """The duels that were asked again after a failure."""
+        self.results: Counter[Result] = Counter()
+        self.reused: Counter[Result] = Counter()
+        self.changes: list[tuple[Result, int]] = []
+        """What the latest event added to those two (+1) and took from them (−1)."""
+        self.certificate: dict[str, Any] | None = None
+        self.case_labels = case_labels(settings.cases or [])
 
         self.names = list(settings.options)
         """Every option ever listed, by number."""
         self.active = list(range(len(self.names)))
         self.roster_changed = False
-        self.earlier = np.zeros((0, 5))
-        """Rows of (first, second, wins, ties, losses)."""
+        self.earlier: Tallies | None = None
         self.seed = settings.seed
         """For drawing orders and cases."""
         if settings.earlier:
@@ -74,12 +82,11 @@ class StudyState:
         self.names += [name for name in earlier["options"] if name not in here]
         self.roster_changed = here != there or earlier["ever_listed"] > 0
         self._index()
-        self.earlier = np.array(earlier["rows"], float).reshape(-1, 5)
         numbers = np.array([self.numbers[name] for name in earlier["options"]])
-        self.earlier[:, :2] = numbers[self.earlier[:, :2].astype(int)]
+        self.earlier = restored(earlier).among(tuple(self.names), numbers)
         self.comparisons = earlier["comparisons"]
         # They may come from a study with the same seed, whose draws must not be repeated as fresh evidence.
-        self.seed = draw(self.seed, earlier["rows"])
+        self.seed = draw(self.seed, earlier["parts"])
 
     def _index(self) -> None:
         self.numbers = {name: number for number, name in enumerate(self.names)}
@@ -87,8 +94,9 @@ class StudyState:
         """Where each active option stands among the active ones, which is how policies know it."""
 
     def apply(self, event: Event) -> None:
-        self.seq = event.seq
-        self.pending.pop(event.duel, None)
+        self.seq, self.changes = event.seq, []
+        if event.duel is not None:
+            self._move_duel(event)
         match event.kind:
             case "asked":
                 self._ask(event)
@@ -98,21 +106,51 @@ class StudyState:
                 self.judges[event.judge].failures += 1
             case "reused":
                 self.draws[event.pair] += 1
-                if event.share is not None:
-                    _add(self.reused[event.first, event.second], event.share, +1)
+                self._change(self.reused, result_of(event), +1)
             case "retracted":
-                self._count(event, -1)
-                # Taking away one answer's repeats alone would leave the pair's other answers over-counted.
-                self.reused.pop((event.first, event.second), None)
-                self.reused.pop((event.second, event.first), None)
+                self._retract(event)
             case "added" | "retired":
                 self._change_roster(event)
             case "noted":
                 self.notes |= event.field("notes")
             case "budgeted":
                 self.budget = event.field("budget")
+            case "certified":
+                self.certificate = event.field("certificate")
             case "closed":
                 self.closed = True
+
+    def _move_duel(self, event: Event) -> None:
+        """Count the duel as it now stands, in place of how it stood."""
+        duel = event.duel
+        before = self.pending.pop(duel, None) or self.unanswered.pop(duel, None)
+        if event.kind == "retracted":
+            self._change(self.results, result_of(event, duel in self.retried), -1)
+            self.retried.discard(duel)
+            return
+        if before:
+            self._change(self.results, result_of(before), -1)
+            if before.kind == "failed" and event.kind == "asked" and not event.role:
+                self.retried.add(duel)
+        self._change(self.results, result_of(event, duel in self.retried), +1)
+        if event.kind in ("failed", "expired"):
+            self.unanswered[duel] = event
+
+    def _change(self, counts: Counter[Result], result: Result | None, sign: int) -> None:
+        if result:
+            self.changes.append((result, sign))
+            if times := counts.get(result, 0) + sign:
+                counts[result] = times
+            else:
+                counts.pop(result)
+
+    def _retract(self, event: Event) -> None:
+        self._count(event, -1)
+        self.retractions += event.share is not None
+        self.certificate = None
+        # Taking away one answer's repeats alone would leave the pair's other answers over-counted.
+        for result in [each for each in self.reused if unordered(each.first, each.second) == event.pair]:
+            del self.reused[result]
 
     def _ask(self, event: Event) -> None:
         assert event.duel is not None
@@ -132,8 +170,6 @@ class StudyState:
         self.comparisons += sign
         judge.answers += sign
         judge.first_share += sign * event.share
-        if event.first != event.second:
-            _add(self.paid[event.first, event.second], event.share, sign)
 
     def _change_roster(self, event: Event) -> None:
         if event.kind == "retired":
@@ -142,7 +178,8 @@ class StudyState:
             if event.first == len(self.names):
                 self.names.append(event.field("option"))
             self.active = sorted([*self.active, event.first])
-        self.roster_changed |= bool(self.paid or len(self.earlier))
+        self.roster_changed |= bool(self.comparisons or self.retractions or self.earlier)
+        self.certificate = None
         self._index()
 
     @property
@@ -160,58 +197,45 @@ class StudyState:
         a, b = self.places.get(event.first), self.places.get(event.second)
         return None if a is None or b is None or a == b else (a, b)
 
-    def placed_rows(self, rows: Any) -> Any:
-        """The rows that are about active options, with places for numbers in their first two columns."""
+    def tallies(self) -> Tallies:
+        """Among the active options, which are known by their places."""
         places = np.full(len(self.names), -1)
         places[self.active] = range(len(self.active))
-        placed = np.column_stack([places[rows[:, :2].astype(int)], rows[:, 2:]])
-        return placed[(placed[:, :2] >= 0).all(axis=1)]
-
-    def tallies(self) -> Tallies:
-        own = np.array(_rows(self.paid) + _rows(self.reused), float).reshape(-1, 5)
-        own[own < 1e-9] = 0  # What rounding leaves of a retracted share.
-        earlier, own = self.placed_rows(self.earlier), self.placed_rows(own[own[:, 2:].any(axis=1)])
-        first, second, wins, ties, losses = np.concatenate([earlier, own]).T.copy()
-        results = first.astype(int), second.astype(int), wins, ties, losses
-        return replace(Tallies.of_counts(self.options, *results), order="random")
+        results = self.results + self.reused if self.reused else self.results
+        own = tallies_of(results, self.options, places, self.case_labels)
+        return replace(
+            own, earlier=self.earlier and self.earlier.among(own.options, places), paid=self.comparisons
+        )
 
     @property
     def size(self) -> int:
         """Roughly how many entries a summary has."""
-        return len(self.draws) + len(self.judges) + len(self.pending) + len(self.notes)
+        return sum(len(getattr(self, name)) for name in (*_COUNTS, *_EVENTS, "judges", "notes"))
 
     def summary(self) -> dict[str, Any]:
         """All that the events so far have changed, in plain values."""
-        return {name: getattr(self, name) for name in _PLAIN} | {
-            "pending": [list(event) for event in self.pending.values()],
-            "draws": [[*pair, count] for pair, count in self.draws.items()],
-            "judges": [[name, vars(counts)] for name, counts in self.judges.items()],
-            "paid": _rows(self.paid),
-            "reused": _rows(self.reused),
-        }
+        return (
+            {name: getattr(self, name) for name in _PLAIN}
+            | {name: [list(event) for event in getattr(self, name).values()] for name in _EVENTS}
+            | {name: [[*key, count] for key, count in getattr(self, name).items()] for name in _COUNTS}
+            | {"judges": [[name, vars(counts)] for name, counts in self.judges.items()]}
+            | {"retried": list(self.retried)}
+        )
 
     def restore(self, summary: dict[str, Any]) -> None:
         vars(self).update({name: summary[name] for name in _PLAIN})
-        self.pending = {event.duel: event for event in map(Event._make, summary["pending"])}
-        self.draws.update({unordered(a, b): count for a, b, count in summary["draws"]})
+        for name in _EVENTS:
+            getattr(self, name).update({event.duel: event for event in map(Event._make, summary[name])})
+        for name, key in _COUNTS.items():
+            getattr(self, name).update({key(row[:-1]): row[-1] for row in summary[name]})
         self.judges.update({name: JudgeCounts(**counts) for name, counts in summary["judges"]})
-        self.paid.update({(a, b): counts for a, b, *counts in summary["paid"]})
-        self.reused.update({(a, b): counts for a, b, *counts in summary["reused"]})
+        self.retried = set(summary["retried"])
         self._index()
 
 
 _PLAIN = (
-    *("seq", "last_id", "closed", "budget", "calls", "comparisons", "served"),
-    *("notes", "names", "active", "roster_changed"),
+    *("seq", "last_id", "closed", "budget", "calls", "comparisons", "served", "retractions"),
+    *("notes", "names", "active", "roster_changed", "certificate"),
 )
-
-
-def _add(counts: list[float], share: float, sign: int) -> None:
-    win, tie, loss = split_share(share)
-    counts[0] += sign * win
-    counts[1] += sign * tie
-    counts[2] += sign * loss
-
-
-def _rows(counts: Counts) -> list[list[float]]:
-    return [[*pair, *results] for pair, results in counts.items()]
+_EVENTS = ("pending", "unanswered")
+_COUNTS: dict[str, Any] = {"draws": tuple, "results": Result._make, "reused": Result._make}

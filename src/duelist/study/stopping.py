@@ -1,60 +1,190 @@
-"""Whether a study has reached its end, and what its verdict should add."""
+"""Whether a study has reached its end: a certificate, proof that there is none, or no way to one."""
 
+import math
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from duelist.evidence.pairs import rows_for
+from duelist.evidence.tallies import MISSED, NOBODY, PENDING
+from duelist.planning.planner import new_planner, still_needed
 from duelist.proof.ledger import Ledger
-from duelist.study.events import Event
+from duelist.study.cases import CaseDraws, useful_passes
+from duelist.study.events import Event, unordered
 from duelist.study.journal import Journal
-from duelist.study.state import StudyState
-from duelist.tournament.targets import Target
-from duelist.verdict.decide import decide
+from duelist.study.state import Pair, StudyState
+
+# Checks that read all the results are repeated when the answers have grown by a part.
+_GROWTH = 0.03
+# A pair is given up for its missed duels only after this many, some of them since the study was opened, so
+# that resuming with a mended judge goes on.
+_LEAST_MISSED, _LEAST_NEWLY_MISSED = 20, 5
+_LEAST_GAP = 0.01
 
 
 class Stopping:
-    """Follows the evidence answer by answer."""
+    """Follows the evidence answer by answer.
 
-    def __init__(self, state: StudyState) -> None:
-        self._state = state
-        self._ledger = Ledger(len(state.active), state.thresholds)
-        self._ledger.absorb(state.tallies())
-        self._impossible = False
-        self._answers = self._next_look = 0
+    Its ledger is hopeful: it leaves out pending duels, and counts every repeat of a case. Only when that is
+    settled are the stricter rules of a verdict applied.
+    """
+
+    def __init__(self, state: StudyState, cases: CaseDraws | None) -> None:
+        self._state, self._cases = state, cases
+        tallies = state.tallies()
+        unsampled = tuple(each._replace(codes=np.full_like(each.codes, NOBODY)) for each in tallies.samples)
+        hopeful = replace(tallies, samples=unsampled, count=tallies.count * (tallies.status != PENDING))
+        self._ledger = Ledger.of(hopeful, state.thresholds)
+        self._news: list[float] = []
+        self._answers = self._next_review = 0
+        self._impossible = self._settled = False
+        self._settled_at = 0
+        self._passes = self._most_passes = 2.0 if state.settings.deterministic else math.inf
+        self._any_missed = bool(self._ledger.pairs.missed.any())
+        self._newly_missed: Counter[Pair] = Counter()
+        self._too_often_missed: set[Pair] = set()
+        self._open: Counter[Pair] = Counter()
+        """How many more duels each pair that can still help may have before the next plan."""
+        self._planned_at = 0
 
     def follow(self, event: Event, was_pending: bool) -> None:
-        if event.share is not None and (pair := self._state.placed(event)):
-            self._ledger.add(*pair, event.share)
-            self._answers += 1
+        for result, sign in self._state.changes:
+            if result.status != PENDING and (places := self._state.placed(event)):
+                self._answers += 1
+                if result.status == MISSED and self._state.settings.skips == "against":
+                    self._news += *places, math.nan, sign
+                    self._any_missed = True
+                    self._newly_missed[event.pair] += sign
+                elif result.share is not None:
+                    self._news += *places, result.share, sign
+
+    def _catch_up(self) -> None:
+        if self._news:
+            news, self._news = np.array(self._news, float).reshape(-1, 4), []
+            self._ledger.add(news)
+        if self._answers >= self._next_review:
+            self._next_review = self._answers + 1 + int(_GROWTH * (self._answers + self._state.comparisons))
+            self._impossible = self._ledger.impossible()
+            self._too_often_missed = set(filter(self._out_of_reach, self._newly_missed))
+            if self._cases and self._cases.repeated:
+                self._passes = min(useful_passes(self._state.tallies()), self._most_passes)
+                self._settled, self._settled_at = self._settled_strictly(), self._state.seq
 
     @property
-    def finished(self) -> bool:
-        if self._ledger.certified() is not None:
+    def hopeful(self) -> bool:
+        """Whether the answers would settle the study, but for pending duels and repeats of cases."""
+        self._catch_up()
+        return self._impossible or self._ledger.certified() is not None
+
+    @property
+    def settled(self) -> bool:
+        """Whether a winner is certified, or it is shown that none can be."""
+        if self._state.certificate:
             return True
-        # Ruling out a Condorcet winner takes a whole verdict, so it is tried only every few percent.
-        if self._state.settings.target == Target.CONDORCET and self._answers >= self._next_look:
-            self._impossible = decide(self._state.tallies(), self._state.thresholds).impossible
-            self._next_look = self._answers + (1 if self._impossible else 10 + self._answers // 20)
-        return self._impossible
+        if self.hopeful and self._settled_at != self._state.seq:
+            self._settled, self._settled_at = self._settled_strictly(), self._state.seq
+        return self._settled and self._settled_at == self._state.seq
+
+    def _settled_strictly(self) -> bool:
+        state = self._state
+        if self._impossible or (self._cases and self._cases.repeated):
+            ledger = Ledger.of(state.tallies(), state.thresholds)
+            return ledger.certified() is not None or ledger.impossible()
+        pending = [] if state.thresholds.format_1 else filter(None, map(state.placed, state.pending.values()))
+        as_missed = np.array([(*places, math.nan, 1) for places in pending]).reshape(-1, 4)
+        self._ledger.add(as_missed)
+        certified = self._ledger.certified() is not None
+        self._ledger.add(as_missed * [1, 1, 1, -1])
+        return certified
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why no new duel can bring a certificate nearer, if none can."""
+        if self._state.settings.goal != "identify" or self.settled:
+            return None
+        used_up = self._cases is not None and any(map(self._is_closed, self._cases.used_up))
+        if self.hopeful:
+            stuck = self._cases is not None and self._cases.repeated
+        else:
+            stuck = (used_up or bool(self._too_often_missed)) and self._open_pair() is None
+        if not stuck:
+            return None
+        if self._too_often_missed and not self.hopeful:
+            return (
+                "so many duels were skipped or failed that no certificate is in reach, since each counts "
+                "against both options. If that has nothing to do with who would win, use --skips ignore: "
+                "with `duelist analyze`, or in a new study that has this one as --earlier"
+            )
+        return (
+            "more calls on these cases cannot bring a certificate. To go on, start a study with more cases, "
+            "and this one as --earlier"
+        )
+
+    def redirect(self, pair: Pair) -> Pair:
+        """The pair that a policy chose, or a better one. A policy knows nothing of cases and missed duels."""
+        obstructed = self._any_missed or (self._cases and self._cases.used_up)
+        if not obstructed or self._state.settings.goal != "identify" or self.hopeful:
+            return pair
+        proven = self._ledger.proven.cleared[self._row(pair)].any()
+        if (proven or self._is_closed(pair)) and (better := self._open_pair()):
+            self._open[better] -= 1
+            return better
+        return pair
+
+    def _open_pair(self) -> Pair | None:
+        """The weakest edge of the cheapest witness that more duels can help."""
+        for _ in range(2):
+            if pair := next(
+                (p for p, left in self._open.items() if left > 0 and not self._is_closed(p)), None
+            ):
+                return pair
+            if self._planned_at == self._state.seq:
+                break
+            self._open.clear()
+            self._planned_at, active = self._state.seq, self._state.active
+            for a, b, needed in still_needed(
+                new_planner(self._ledger.pairs, self._state.thresholds)
+            ).tolist():
+                pair = unordered(active[a], active[b])
+                self._open[pair] = min(needed, 1 + self._state.draws.get(pair, 0) // 8)
+        return None
+
+    def _is_closed(self, pair: Pair) -> bool:
+        used_up = self._cases is not None and self._cases.passes_made(pair) >= self._passes
+        return used_up or pair in self._too_often_missed
+
+    def _row(self, pair: Pair) -> int:
+        first, second = (np.array([self._state.places[number]]) for number in pair)
+        return int(rows_for(self._ledger.pairs, first, second, adding=False)[0])
+
+    def _out_of_reach(self, pair: Pair) -> bool:
+        """Whether, with its missed duels as losses, neither side is likely to be well above the line."""
+        if self._newly_missed[pair] < _LEAST_NEWLY_MISSED:
+            return False
+        pairs, row, tolerance = self._ledger.pairs, self._row(pair), self._state.settings.tolerance
+        shares, levels = pairs.shares[:, row], np.linspace(0, 1, len(pairs.shares))
+        duels = shares.sum() + pairs.missed[row]
+        best = max(shares @ levels, shares @ levels[::-1]) / duels + 1 / math.sqrt(duels)
+        return bool(
+            pairs.missed[row] >= _LEAST_MISSED and best < 0.5 - tolerance + max(tolerance / 2, _LEAST_GAP)
+        )
+
+
+def case_draws(journal: Journal) -> CaseDraws | None:
+    """None unless the study has cases that are a sample."""
+    settings = journal.state.settings
+    if settings.cases and settings.scope == "general":
+        return journal.view(CaseDraws, lambda: CaseDraws(journal.state))
+    return None
+
+
+def stopping(journal: Journal) -> Stopping:
+    return journal.view(Stopping, lambda: Stopping(journal.state, case_draws(journal)))
 
 
 def is_finished(journal: Journal) -> bool:
-    return journal.view(Stopping, lambda: Stopping(journal.state)).finished
-
-
-def notes_on(state: StudyState) -> tuple[str, ...]:
-    settings, judges = state.settings, state.judges.values()
-    skips, failures = sum(judge.skips for judge in judges), sum(judge.failures for judge in judges)
-    repeats = round(sum(map(sum, state.reused.values())))
-    retired = len(state.names) - len(state.active)
-    notes = []
-    if settings.cases:
-        notes.append(
-            f"This is about the average over the cases ({len(settings.cases):,}), drawn at random; "
-            "another option may be better on any one of them."
-        )
-    if settings.earlier:
-        notes.append(f"Comparisons taken from earlier results: {settings.earlier['comparisons']:,}.")
-    if retired:
-        notes.append(f"Options retired or left out, whose results are not used: {retired:,}.")
-    if repeats:
-        notes.append(f"Draws that reused an answer of the deterministic judge, for free: {repeats:,}.")
-    if skips or failures:
-        notes.append(f"Counted for neither side: {skips:,} skipped and {failures:,} failed.")
-    return tuple(notes)
+    if journal.state.certificate:
+        return True
+    rule = stopping(journal)
+    return rule.settled or (not journal.state.pending and rule.obstacle is not None)

@@ -13,8 +13,9 @@ from duelist.errors import DuelistError, unknown_name
 from duelist.evidence.tallies import Tallies
 from duelist.redaction import redact
 from duelist.study.asking import Asker
+from duelist.study.concluding import keep_certificate
 from duelist.study.duel import Answer, ConflictingAnswer, Duel, NothingToAsk, first_share
-from duelist.study.events import Kind, unretracted
+from duelist.study.events import Kind, Role, unretracted
 from duelist.study.opening import open_journal
 from duelist.study.reader import Reader, check_judge
 from duelist.study.settings import checked, option_name, require_size
@@ -32,9 +33,11 @@ class Study(Reader):
     resumed, and threads and processes may share it. A setting left out is the stored one or, in a new study:
     target "copeland", tolerance 0.05, confidence 0.95, policy "witness" and goal "identify".
 
-    Each duel gets one of `cases` at random. A `deterministic` judge is never asked the same pair, order and
-    case twice. `earlier` is a verdict whose results to start from. `budget` caps the calls ever made, until
-    a resume gives another. This process stops awaiting a duel after `expire_after` seconds.
+    Each duel gets one of `cases` at random. With `scope` "general" the answer is about new cases and voters,
+    and with "given" only about these. Skips and failures count "against" both options, unless `skips` is
+    "ignore". A `deterministic` judge's answers are reused, once a few repeats have confirmed them.
+    `earlier` is a verdict whose results to start from. `budget` caps the calls ever made, until a resume
+    gives another. This process stops awaiting a duel after `expire_after` seconds.
     """
 
     def __init__(
@@ -51,11 +54,13 @@ class Study(Reader):
         cases: Iterable[Any] | None = None,
         deterministic: bool | None = None,
         earlier: Verdict | Tallies | None = None,
+        scope: str | None = None,
+        skips: str | None = None,
         budget: int | None = None,
         expire_after: float = 900.0,
     ) -> None:
         given = checked(options=options, target=target, tolerance=tolerance, confidence=confidence)
-        given |= checked(policy=policy, goal=goal, seed=seed)
+        given |= checked(policy=policy, goal=goal, seed=seed, scope=scope, skips=skips)
         given |= checked(cases=cases, deterministic=deterministic, earlier=earlier)
         if not (isinstance(expire_after, Real) and expire_after >= 0):
             raise DuelistError(f"expire_after must be a number of seconds, not {expire_after!r}")
@@ -73,16 +78,21 @@ class Study(Reader):
         return cls(None, storage=storage, budget=budget)
 
     @again_if_overtaken
-    def ask(self, judge: str | None = None, *, unseen: bool = False) -> Duel:
-        """The next duel, or `NothingToAsk`. With `unseen`, a pair and case that are new to `judge`."""
-        check_judge(judge, needed=unseen)
+    def ask(self, judge: str | None = None, *, unseen: bool = False, voter: bool = False) -> Duel:
+        """The next duel, or `NothingToAsk`.
+
+        With `unseen`, `judge` is a voter, one of a sample of people, and gets a pair that is new to them.
+        With `voter` alone they may get it again, and the verdict is only about those who voted.
+        """
+        check_judge(judge, needed=unseen or voter)
+        role: Role | None = "voter" if unseen else "repeating voter" if voter else None
         self._asker.prepare()
         for durable in (False, True):
             with self._journal.writing(durable):
                 if self._asker.needs_flush and not durable:
                     continue
                 try:
-                    asked = self._asker.ask(judge, unseen)
+                    asked = self._asker.ask(judge, role)
                 except NothingToAsk as nothing:
                     refusal = nothing  # Expiries and reused answers are kept all the same.
                     break
@@ -103,10 +113,13 @@ class Study(Reader):
         It may come late, and the same answer may come twice.
         """
         answer = winner if isinstance(winner, Answer) and share is None else Answer(winner, share=share)
-        with self._journal.writing():
+        with self._journal.writing() as state:
             last = self._latest(duel)
             share = first_share(duel if isinstance(duel, Duel) else self._duel(last), answer)
             if not last.told:
+                # A pending duel already counts as lost, so its answer can only add to the evidence.
+                if last.duel not in state.pending or state.settings.format_1:
+                    keep_certificate(self._journal)
                 reason = answer.reason and _storable(answer.reason, _REASON_LENGTH)
                 cost = None if answer.cost is None else float(answer.cost)
                 kind: Kind = "skipped" if share is None else "answered"
@@ -116,7 +129,7 @@ class Study(Reader):
 
     @again_if_overtaken
     def fail(self, duel: Duel | int, error: str) -> None:
-        """Record that a call gave no answer, which counts against neither option."""
+        """Record that a call gave no answer, which counts against both options unless skips are ignored."""
         with self._journal.writing():
             if not (last := self._latest(duel)).told:
                 self._journal.amend(last, "failed", error=_storable(redact(str(error)), _ERROR_LENGTH))
@@ -129,6 +142,7 @@ class Study(Reader):
             if last.told or not {last.first, last.second} <= state.places.keys():
                 raise NothingToAsk(f"duel {last.duel} needs no answer any more")
             self._asker.require_budget()
+            keep_certificate(self._journal)
             self._journal.amend(last, "asked")
 
     @again_if_overtaken

@@ -1,73 +1,88 @@
 """From tallies to a verdict."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from duelist.arrays import Ints
 from duelist.errors import DuelistError
-from duelist.evidence.counts import records_of
+from duelist.evidence.betting import STRICT
+from duelist.evidence.pairs import rows_for
 from duelist.evidence.tallies import MAX_OPTIONS, Tallies
 from duelist.evidence.thresholds import Thresholds
-from duelist.evidence.witness import Witness
-from duelist.planning.planner import best_guess, new_planner, still_needed
+from duelist.evidence.weights import as_recorded
+from duelist.evidence.witness import FULL, edges_of
+from duelist.planning.planner import likeliest_first, new_planner, still_needed
 from duelist.proof.ledger import Ledger
-from duelist.tournament.targets import Target
-from duelist.verdict.ruling_out import contenders, significant_cycles, significant_wins
-from duelist.verdict.verdict import Edge, Verdict
+from duelist.verdict.contenders import contenders
+from duelist.verdict.cycles import significant_cycles
+from duelist.verdict.findings import Edge
+from duelist.verdict.verdict import Verdict
 
-_NEXT_PAIRS = 10
+
+class Certificate(NamedTuple):
+    winner: int
+    edges: Ints
+    """Rows of (winner, loser, bar)."""
 
 
-def decide(tallies: Tallies, thresholds: Thresholds, notes: Iterable[str] = ()) -> Verdict:
+def decide(
+    tallies: Tallies, thresholds: Thresholds, notes: Iterable[str] = (), kept: Certificate | None = None
+) -> Verdict:
+    """`kept` is a certificate that a study reached before, which later duels do not undo."""
     names = tallies.options
     if not 0 < len(names) <= MAX_OPTIONS:
         raise DuelistError(f"a verdict takes from 1 to {MAX_OPTIONS:,} options, not {len(names):,}")
-    ledger = Ledger(len(names), thresholds)
-    ledger.absorb(tallies)
-    book = ledger.book
-    planner = new_planner(book.counts, thresholds)
-    winner = book.now.preferred = best_guess(planner)
-    likeliest_first = np.argsort(-planner.points, kind="stable")
-    witness = _edges(planner.witness)
-    proof = ledger.certified()
-    certified = proof is not None
-    records = tallies.records
-    significant = significant_wins(records, thresholds)
-    impossible = (
-        thresholds.target is Target.CONDORCET and not certified and len(set(significant[:, 1])) == len(names)
-    )
-    needed: list[tuple[int, int, int]] = []
-    if proof is not None:
-        winner, witness = proof, _edges(book.witness)
+    ledger = Ledger.of(tallies, thresholds)
+    planner = new_planner(ledger.pairs, thresholds)
+    order = likeliest_first(planner).tolist()
+    winner, edges, needed = order[0], edges_of(planner.witness), np.zeros((0, 3), np.int64)
+
+    proved = ledger.certified(np.array(order))
+    certificates = [] if proved is None else [Certificate(proved, edges_of(ledger.witness))]
+    certificates += [kept] if kept else []
+    impossible = not certificates and ledger.impossible()
+    if certificates:
+        winner, edges = min(certificates, key=lambda each: order.index(each.winner))
     elif not impossible:
         needed = still_needed(planner)
         if planner.witness.now.leader == winner:  # Then show the witness that the next pairs would finish.
-            witness = _edges(planner.witness)
-    standing = contenders(records, book.proven.bar, witness if certified else witness[:0], thresholds.target)
-    others = [int(option) for option in likeliest_first if standing[option] and option != winner]
-    results = records_of(book.counts, witness[:, :2])
+            edges = edges_of(planner.witness)
+
+    rows, sides = rows_for(ledger.pairs, edges[:, 0], edges[:, 1], adding=False), edges[:, 0] > edges[:, 1]
+    records = as_recorded(ledger.pairs, tallies, thresholds)
+    results = np.where(sides[:, None], records.results[rows, ::-1], records.results[rows])
+    proven = bool(certificates) | (ledger.proven.cleared[rows, sides.astype(int)] >= edges[:, 2])
+    significant = ledger.significant_wins()
+    strict_bars = ledger.claim.bars(len(names), replace(thresholds, tolerance=0.0))[
+        edges[:, 2].clip(max=FULL)
+    ]
+    outright = (ledger.pairs.wealth[rows, sides.astype(int), STRICT] >= strict_bars).all()
+    running = contenders(ledger, edges if certificates else edges[:0])
+    others = [option for option in order if running[option] and option != winner]
     return Verdict(
         winner=names[winner],
-        certified=certified,
+        certified=bool(certificates),
+        outright=bool(certificates) and bool(outright or not thresholds.tolerance),
         witness=tuple(
-            Edge(names[a], names[b], wins, ties, losses, bool(book.proven.bar[a, b] >= bar))
-            for (a, b, bar), (wins, ties, losses) in zip(witness.tolist(), results.tolist(), strict=True)
+            Edge(names[a], names[b], wins, ties, losses, holds)
+            for (a, b, _), (wins, ties, losses), holds in zip(
+                edges.tolist(), results.tolist(), proven.tolist(), strict=True
+            )
         ),
         contenders=() if impossible else tuple(names[option] for option in [winner, *others]),
         cycles=tuple(
-            tuple(names[option] for option in cycle)
-            for cycle in significant_cycles(significant, likeliest_first)
+            tuple(names[each] for each in cycle) for cycle in significant_cycles(significant, order)
         ),
         impossible=impossible,
-        next_pairs=tuple((names[a], names[b]) for a, b, _ in needed[:_NEXT_PAIRS]),
-        next_pair_comparisons=tuple(duels for _, _, duels in needed[:_NEXT_PAIRS]),
-        remaining=None if impossible else sum(duels for _, _, duels in needed),
+        edges=edges,
+        needed=needed,
+        significant=significant,
         thresholds=thresholds,
         tallies=tallies,
+        pairs=ledger.pairs,
+        records=records,
         notes=tuple(notes),
     )
-
-
-def _edges(witness: Witness) -> Ints:
-    return witness.edges[: witness.now.length].copy()

@@ -36,7 +36,8 @@ class VotingRules:
             raise Refusal("finished", "The study is finished: it has all the votes that it needs.")
         self._require_room(caller)
         try:
-            return self._study.ask(caller.judge, unseen=caller.person and not self._allow_repeats), finished
+            unseen = caller.person and not self._allow_repeats
+            return self._study.ask(caller.judge, unseen=unseen, voter=caller.person), finished
         except AwaitingAnswer:
             raise Refusal("wait", "The next pair depends on an answer that has not come yet.") from None
         except BudgetSpent:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from duelist.checks import given
-from duelist.cli.common import AsJson, Confidence, Target, Tolerance, print_json
+from duelist.cli.common import AsJson, Confidence, Scope, Skips, Target, Tolerance, print_json
 from duelist.errors import DuelistError
 from duelist.paths import expanded, writing
 
@@ -31,13 +31,8 @@ def command(
     rater: Annotated[list[str] | None, _column("Raters, who count once for a pair. Repeatable.")] = None,
     case: Annotated[list[str] | None, _column("Cases, which count once for a pair. Repeatable.")] = None,
     category: Annotated[list[str] | None, _column("Neither raters nor cases. Repeatable.")] = None,
-    scope: Annotated[
-        str | None,
-        typer.Option(
-            metavar="general|given",
-            help="Answer for other raters and cases like these, or for these alone. [default: general]",
-        ),
-    ] = None,
+    scope: Scope = None,
+    skips: Skips = None,
     order: Annotated[
         str | None,
         typer.Option(metavar="recorded|unknown", help="Whether the option columns give the order shown."),
@@ -84,9 +79,17 @@ def command(
         **{"first_score": first_score, "second_score": second_score, "count": count, "rater": rater},
         **{"first_wins": first_wins, "second_wins": second_wins, "ties": ties, "unranked": unranked},
         **{"first_won": first_won, "second_won": second_won, "tie": tie, "winner_holds": winner_holds},
-        **{"case": case, "category": category, "order": order, "ignore": ignore, "scope": scope},
+        **{"case": case, "category": category, "order": order, "ignore": ignore},
+        **{"scope": scope, "skips": skips},
     }
-    result = analyze(log, target, tolerance=tolerance, confidence=confidence, by=by, **given(**layout))
+    result = analyze(
+        log,
+        target,
+        tolerance=tolerance,
+        confidence=confidence,
+        by=by,
+        **given(**layout),
+    )
     if report is not None:
         from duelist.report.verdict_page import grouped_page, verdict_page
 

@@ -4,6 +4,7 @@ A new kind of event, or a new name in `fields`, needs no further change to the t
 """
 
 import json
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
@@ -30,7 +31,25 @@ def upgrade() -> None:
             error = detail.replace("\0", r"\x00").encode(errors="backslashreplace").decode()
             changes.append({"number": seq, "error": error, "fields": None})
         else:
+            if kind == "created":
+                _keep_meaning(detail["dict"])
             fields = json.dumps({"dict": {_FIELD_OF_KIND[kind]: detail}})
             changes.append({"number": seq, "error": None, "fields": fields})
     if changes:
         connection.execute(events.update().where(events.c.seq == sa.bindparam("number")), changes)
+
+
+def _keep_meaning(settings: dict[str, Any]) -> None:
+    """Every answer counted, and no other duel did. Earlier results were rows of wins, ties and losses."""
+    settings |= {"scope": "given", "skips": "ignore", "format_1": True}
+    if settings["earlier"]:
+        earlier = settings["earlier"]["dict"]
+        entries = [
+            (first, second, share, count, 0)
+            for first, second, *counts in earlier.pop("rows")
+            for share, count in zip((1.0, 0.5, 0.0), counts, strict=True)
+        ]
+        columns = [[entry[place] for entry in entries if entry[3]] for place in range(5)]
+        # A known order was taken to be random.
+        order = "random" if earlier.pop("ordered") else "unknown"
+        earlier["parts"] = [{"dict": {"columns": columns, "order": order, "samples": [], "suspects": []}}]

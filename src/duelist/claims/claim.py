@@ -1,0 +1,62 @@
+"""What a claim is. A leader's win over every rival proves any claim, so each adds only its other witnesses.
+
+    prove(proven, leader, witness) -> bool    compiled: fill `witness` from the proven edges, if they hold one
+    plan(costs, leader, witness) -> float     compiled: fill `witness` cheaply, and return what it would cost
+
+Every witness must give each rival a loss. A plan may be greedy, but must end at a witness made of likely wins
+whenever the claim has a winner, so that following it either proves that winner or corrects the plan.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from duelist.arrays import Flags, Floats, Ints
+from duelist.claims.costs import Costs
+from duelist.evidence.proven import Proven
+from duelist.evidence.thresholds import Thresholds
+from duelist.evidence.witness import Witness
+
+# The part of the error budget that is kept for a list of options that changes midway.
+_RESERVE = 0.02
+
+
+def usual_odds(size: int) -> tuple[float, float, float]:
+    """For a claim that always has a winner. docs/guarantee.md shows that the errors add up to 1."""
+    # Direct wins get most of the budget among a few options, where one usually beats all the rest.
+    part = min(max(4 / size, 0.5), 0.8)
+    return (size - 1) / part, (size - 1) * (size - 2) / 2 / (1 - part), 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    name: str
+    statement: str
+    """What follows "this option is"."""
+    prove: Callable[[Proven, int, Witness], bool]
+    plan: Callable[[Costs, int, Witness], float]
+    could_win: Callable[[int, Ints, Ints], Flags]
+    """Given how many options there are, and the winners and losers of some pairs: who could still win."""
+    tolerated: Callable[[Floats, Floats, list[int]], list[int]]
+    """Given a matrix, and the same with ½ for each pair within tolerance: which options may be certified."""
+    odds: Callable[[int], tuple[float, float, float]] = usual_odds
+    """For three or more options, the wealth that each bar needs, times the error allowed; 0 for no bar."""
+    may_have_no_winner: bool = False
+    for_regret: str | None = None
+    """Another claim that is cheaper to pursue, and that has the same regret."""
+    regret_in_points: bool = False
+    """Whether regret counts Copeland points, and not the chance of losing to the winner."""
+
+    def bars(self, size: int, thresholds: Thresholds) -> Floats:
+        """The log wealth that each bar needs, from `UNPROVEN` to `OUTRIGHT`."""
+        error, odds = (1 - thresholds.confidence) * (1 - _RESERVE), np.array(self.odds(max(size, 3)))
+        if n := thresholds.ever_listed:
+            error, odds = (1 - thresholds.confidence) * _RESERVE, (odds > 0) * max(n - 1, 1) * n * (n + 1.0)
+        elif size <= 2:
+            # Only one of two options can lose by more than a tolerance, but with none a tie fails both.
+            odds = (odds > 0) * (1.0 if thresholds.tolerance else 2.0)
+        if thresholds.format_1:
+            odds[-1] = 0
+        return np.array([-math.inf, *(math.log(each / error) if each else -math.inf for each in odds)])

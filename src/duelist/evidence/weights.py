@@ -1,0 +1,160 @@
+"""What each entry of a log or a study is worth, so that no order, rater or case counts for too much.
+
+docs/guarantee.md shows that bets on the weighted entries are still fair.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from duelist.arrays import Flags, Floats, Ints
+from duelist.evidence.pairs import LEVELS, Pairs, level_below, rows_for, with_room
+from duelist.evidence.tallies import ANSWERED, MISSED, NOBODY, PENDING, Sample, Tallies, split_share
+from duelist.evidence.thresholds import Thresholds
+
+# The part of a study's error budget that is kept for pairs whose cases are judged again.
+_REPEATS_PART = 0.1
+# Where the two orders cancel exactly, this much of the unbalanced record decides the estimate.
+_UNBALANCED_PART = 0.01
+# Sums of shares that are equal on paper differ by rounding.
+_ROUNDING = 1e-9
+
+
+class Weights(NamedTuple):
+    """For each entry."""
+
+    pair: Ints
+    share: Floats
+    """Of the pair's lower option."""
+    once: Floats
+    """With each rater and case counted once for a pair."""
+    estimate: Floats
+    """And with both orders made to weigh the same, where both were seen."""
+    evidence: Floats
+    """And with nothing for a pair that was seen in one order only."""
+    missed: Flags
+    unit: Ints
+    """Entries with the same number are averaged into one comparison."""
+    repeated: Flags
+
+
+def with_tallies(pairs: Pairs, tallies: Tallies, thresholds: Thresholds) -> Pairs:
+    """The table, or a larger one, with these results added."""
+    for part in tallies.parts:
+        low, high, _ = part.pairing
+        pairs, weights = with_room(pairs, len(low)), weigh(part, thresholds)
+        rows = rows_for(pairs, low, high)[weights.pair]
+        _add_results(pairs.results, rows, weights, weights.estimate)
+        pairs.now.duels = pairs.results[: pairs.now.rows + 1].sum()
+        pairs.wealth[: pairs.now.rows + 1] = 0
+        if not part.suspects:
+            _add_evidence(pairs, rows, weights)
+        if part.order == "random" and thresholds.scope == "general" and part.sampled("case"):
+            pairs.now.discount = -math.log(1 - _REPEATS_PART)
+            pairs.discount[rows[weights.repeated]] = -math.log(_REPEATS_PART) - pairs.now.discount
+    return pairs
+
+
+def as_recorded(pairs: Pairs, tallies: Tallies, thresholds: Thresholds) -> Pairs:
+    """The table of these tallies as a reader is shown it, with results that are not balanced for order."""
+    if all(part.order != "recorded" for part in tallies.parts):
+        return pairs
+    results = np.zeros_like(pairs.results)
+    for part in tallies.parts:
+        (low, high, _), weights = part.pairing, weigh(part, thresholds)
+        _add_results(results, rows_for(pairs, low, high, adding=False)[weights.pair], weights, weights.once)
+    return pairs._replace(results=results)
+
+
+def weigh(tallies: Tallies, thresholds: Thresholds) -> Weights:
+    pair, swapped, count = tallies.pairing[2], tallies.first > tallies.second, tallies.count
+    share = np.where(swapped, 1 - tallies.share, tallies.share)
+    status = np.full(len(pair), ANSWERED) if tallies.status is None else tallies.status
+    missed = (status == PENDING) & (not thresholds.format_1)
+    missed |= (status == MISSED) & (thresholds.skips == "against")
+    count = np.where(missed | ~np.isnan(share), count, 0.0)
+    order = swapped & (tallies.order != "unknown")
+
+    general = thresholds.scope == "general"
+    # A study draws its cases evenly, so for the given ones every draw counts as it is.
+    samples = [each for each in tallies.samples if not each.given and (each.codes != NOBODY).any()]
+    samples = samples if general or tallies.order != "random" else []
+    groups = [grouped(pair, each) for each in samples]
+    each_row = np.ones(len(pair))
+    for sample, group in zip(samples, groups, strict=True):
+        np.minimum(each_row, _once_for_each(group, order, count), out=each_row, where=sample.codes != NOBODY)
+    if groups and not general:
+        each_row /= _most(pair, each_row * (count > 0))[pair].clip(min=_ROUNDING)
+    once = estimate = evidence = count * each_row
+    if tallies.order == "recorded":
+        estimate, evidence = _balanced(pair, order, once)
+    unit = _units(groups) if groups and general else np.arange(len(pair))
+    return Weights(pair, share, once, estimate, evidence, missed, unit, each_row < 1)
+
+
+def grouped(pair: Ints, sample: Sample) -> Ints:
+    """A number for each entry, the same for those with the same pair and the same rater or case."""
+    keys = pair.astype(np.int64) * len(sample.labels) + sample.codes
+    return np.unique(np.where(sample.codes == NOBODY, -1 - np.arange(len(pair)), keys), return_inverse=True)[
+        1
+    ]
+
+
+def _once_for_each(group: Ints, order: Flags, count: Floats) -> Floats:
+    """Weights for single rows that add up to 1 in each group, shared equally by the orders seen in it."""
+    by_order = np.bincount(2 * group + order, count, 2 * group.max(initial=0) + 2).reshape(-1, 2)
+    return 1 / np.maximum(by_order[group, order.astype(int)] * (by_order > 0).sum(axis=1)[group], 1)
+
+
+def _balanced(pair: Ints, order: Flags, weight: Floats) -> tuple[Floats, Floats]:
+    """Weights for an estimate and for evidence, each with the same total for a pair's two orders."""
+    totals = np.bincount(2 * pair + order, weight, 2 * pair.max(initial=0) + 2)
+    own, other = totals[2 * pair + order].clip(min=_ROUNDING), totals[2 * pair + ~order]
+    # The mean of two means is as precise as the harmonic mean of their sizes says.
+    even = (1 - _UNBALANCED_PART) * 2 * other / (own + other) + _UNBALANCED_PART
+    return weight * np.where(other > 0, even, 1), weight * np.minimum(other / own, 1)
+
+
+def _units(groups: list[Ints]) -> Ints:
+    """The fewest groups that one column makes, but only those that share no rater or case with another."""
+    widest = min(groups, key=lambda group: group.max(initial=0))
+    shared = np.zeros(len(widest), bool)
+    for group in groups:
+        if group is not widest:
+            shared |= (_most(group, widest) != -_most(group, -widest))[group]
+    return np.where(np.bincount(widest, shared)[widest] > 0, len(widest) + np.arange(len(widest)), widest)
+
+
+def _most(group: Ints, values: Floats | Ints) -> Floats:
+    most = np.full(group.max(initial=0) + 1, -np.inf)
+    np.maximum.at(most, group, values.astype(float))
+    return most
+
+
+def _averaged(weights: Weights, weight: Floats) -> tuple[Floats, Floats]:
+    """Each entry's unit's mean share, and its weight, which is zero where there is no answer."""
+    weight, share = np.where(np.isnan(weights.share), 0, weight), np.nan_to_num(weights.share)
+    if weights.repeated.any():
+        total = np.bincount(weights.unit, weight)[weights.unit]
+        mean = np.bincount(weights.unit, weight * share)[weights.unit] / total.clip(min=_ROUNDING)
+        share = mean.round(12).clip(0, 1)
+    return share, weight
+
+
+def _add_results(results: Floats, rows: Ints, weights: Weights, weight: Floats) -> None:
+    share, weight = _averaged(weights, weight)
+    for column, part in enumerate(split_share(share)):
+        sums = np.bincount(rows, weight * part)
+        # Rounding keeps whole counts whole, and a level pair level.
+        results[: len(sums), column] = (results[: len(sums), column] + sums).round(9)
+
+
+def _add_evidence(pairs: Pairs, rows: Ints, weights: Weights) -> None:
+    np.add.at(pairs.missed, rows[weights.missed], weights.evidence[weights.missed])
+    share, weight = _averaged(weights, weights.evidence * ~weights.missed)
+    level, excess = level_below(share)
+    cells, between = level.astype(int) * len(pairs.options) + rows, excess > 0
+    np.add.at(pairs.shares.reshape(-1), cells, weight * (1 - excess))
+    np.add.at(pairs.shares.reshape(-1), cells[between] + len(pairs.options), (weight * excess)[between])
+    pairs.now.graded |= bool((between | (level % (LEVELS // 2) > 0)).any())

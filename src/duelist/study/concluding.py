@@ -1,0 +1,55 @@
+"""A study's verdict, and the certificate that it keeps once it has one."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from duelist.study.journal import Journal
+from duelist.study.state import StudyState
+from duelist.study.stopping import stopping
+from duelist.verdict.decide import Certificate, decide
+from duelist.wording import counted
+
+NOT_DETERMINISTIC = "not deterministic"
+"""The key of a note that is stored when a deterministic judge contradicts itself."""
+
+
+def keep_certificate(journal: Journal) -> None:
+    """Store a certificate that has been reached. Call this before any change that could hide it again."""
+    state = journal.state
+    if not state.certificate and stopping(journal).settled:
+        verdict = decide(state.tallies(), state.thresholds)
+        if verdict.certified:
+            winner, edges = verdict.options.index(verdict.winner), verdict.edges.tolist()
+            journal.write("certified", fields={"certificate": {"winner": winner, "edges": edges}})
+
+
+def kept_certificate(state: StudyState) -> Certificate | None:
+    """Its options are known by their places, which stay the same for as long as it is kept."""
+    kept = state.certificate
+    return Certificate(kept["winner"], np.array(kept["edges"])) if kept else None
+
+
+def notes_on(state: StudyState) -> Iterator[str]:
+    settings, judges = state.settings, state.judges.values()
+    if settings.cases:
+        yield (
+            f"This is about the average over the cases ({len(settings.cases):,}), drawn at random; "
+            "another option may be better on any one of them."
+        )
+    if settings.earlier:
+        yield f"Comparisons taken from earlier results: {settings.earlier['comparisons']:,}."
+    if retired := len(state.names) - len(state.active):
+        yield f"Options retired or left out, whose results are not used: {retired:,}."
+    if repeats := sum(times for result, times in state.reused.items() if result.share is not None):
+        yield f"Draws that reused an answer of the deterministic judge, for free: {repeats:,}."
+    if NOT_DETERMINISTIC in state.notes:
+        yield "The judge is not deterministic: a repeat got another answer, so none was reused."
+    if state.retractions:
+        yield (
+            f"{counted(state.retractions, 'answer')} taken back (retracted). The verdict holds only if that "
+            "had nothing to do with who won."
+        )
+    skips, failures = sum(judge.skips for judge in judges), sum(judge.failures for judge in judges)
+    if skips or failures:
+        yield f"Calls with no answer: {skips:,} skipped and {failures:,} failed."

@@ -1,0 +1,85 @@
+"""How a study's duels stand, counted by all that matters to the evidence."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from duelist.arrays import Ints, Name
+from duelist.evidence.tallies import ANSWERED, MISSED, NOBODY, PENDING, Sample, Tallies
+from duelist.study.events import Event, Role
+
+
+class Result(NamedTuple):
+    """Options and cases are known by number."""
+
+    first: int
+    second: int
+    case: int
+    status: int
+    share: float | None
+    role: Role | None
+    voter: str | None
+
+
+def result_of(event: Event, failed_before: bool = False) -> Result | None:
+    """How a duel stands after this event. None for an option against itself, or an abstention.
+
+    A duel that failed stays missed though a retry answers it: the first call may have gone the other way.
+    """
+    if event.kind == "asked":
+        status = PENDING
+    elif event.share is not None:
+        status = MISSED if failed_before else ANSWERED
+    elif event.role:
+        return None
+    else:
+        status = MISSED
+    if event.first == event.second:
+        return None
+    return Result(
+        event.first, event.second, event.case, status, event.share, event.role, event.role and event.judge
+    )
+
+
+def tallies_of(
+    results: Mapping[Result, int], options: tuple[Name, ...], places: Ints, cases: Sequence[str]
+) -> Tallies:
+    """`places` has −1 for each option that is left out, and `cases` are labels."""
+    rows = np.array([(*result[:5], count) for result, count in results.items()], float).reshape(-1, 6)
+    first, second, case, status = rows[:, :4].T.astype(int)
+    samples = [_sample("case", "case", cases, case)] if cases else []
+    for role in sorted({result.role for result in results if result.role}):
+        voters = [str(result.voter) if result.role == role else None for result in results]
+        samples.append(_sample(role, "rater", voters, np.arange(len(voters)))._replace(given=role != "voter"))
+    everything = Tallies(
+        options, first, second, rows[:, 4], rows[:, 5], "random", tuple(samples), status=status
+    )
+    return everything.among(options, places)
+
+
+def _sample(heading: str, kind: Any, labels: Sequence[str | None], chosen: Ints) -> Sample:
+    """Equal labels share a code."""
+    distinct = [label for label in dict.fromkeys(labels) if label is not None]
+    codes: dict[str | None, int] = {label: code for code, label in enumerate(distinct)}
+    return Sample(
+        heading, kind, distinct, np.array([codes.get(each, NOBODY) for each in labels], int)[chosen]
+    )
+
+
+def case_labels(cases: Sequence[Any]) -> list[str]:
+    """Each case as an export or a log would show it. One that has no such text is unlike any other."""
+
+    def unlike_others(number: int) -> Callable[[Any], str]:
+        return lambda value: str(value) if isinstance(value, PurePath) else f"case {number}"
+
+    labels = []
+    for number, case in enumerate(cases):
+        try:
+            text = json.dumps(case, ensure_ascii=False, default=unlike_others(number))
+        except (TypeError, ValueError):
+            text = f"case {number}"
+        labels.append(str(case) if isinstance(case, str | PurePath) else text)
+    return labels
