@@ -82,21 +82,20 @@ def test_small_commands_do_not_compile(python, tmp_path):
     assert not list(tmp_path.rglob("*.kernel"))
 
 
-LEDGER = """
-from duelist import compiling
-from duelist.evidence.thresholds import Thresholds
-from duelist.proof.ledger import Ledger
-ledger = Ledger({size}, Thresholds())
-ledger.add(0, 1, 0.5)
+SHUFFLE = """
+import numpy as np
+from duelist import chance, compiling
+kernel = compiling.Kernel(chance.shuffle, "a shuffle")
+kernel(chance.stream(0), np.arange({size}), {size})
 """
 
 
 def test_large_arguments_are_compiled_at_once(python):
-    assert "Compiling" in python("-c", LEDGER.format(size=1000)).stderr
+    assert "Compiling" in python("-c", SHUFFLE.format(size=10_000)).stderr
 
 
 def test_time_spent_uncompiled_adds_up_over_processes(python):
-    spend = LEDGER.format(size=3) + "for kernel in compiling._uncompiled: kernel.cache.count_uncompiled(2)"
+    spend = SHUFFLE.format(size=3) + "kernel.cache.count_uncompiled(2)"
     assert ["Compiling" in python("-c", spend).stderr for _ in range(4)] == [False, False, True, False]
 
 
