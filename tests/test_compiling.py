@@ -91,7 +91,7 @@ kernel(chance.stream(0), np.arange({size}), {size})
 
 
 def test_large_arguments_are_compiled_at_once(python):
-    assert "Compiling" in python("-c", SHUFFLE.format(size=10_000)).stderr
+    assert "Compiling" in python("-c", SHUFFLE.format(size=100_000)).stderr
 
 
 def test_time_spent_uncompiled_adds_up_over_processes(python):

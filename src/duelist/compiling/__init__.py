@@ -35,8 +35,8 @@ Returned = TypeVar("Returned")
 log = logging.getLogger("duelist.compiling")
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **NO_REFERENCE_COUNTS}
-_MOST_UNCOMPILED_BYTES = 2**16
-"""With arguments this large, one uncompiled call can take a second."""
+_MOST_UNCOMPILED_BYTES = 2**18
+"""About 40 options. One uncompiled call can then take most of a second."""
 _MOST_UNCOMPILED_SECONDS = 3.0
 """Over all processes that share the cache. Compiling a kernel takes about as long."""
 
