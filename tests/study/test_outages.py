@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import count
 
+import httpx
 import psycopg
 import pytest
 from sqlalchemy import make_url
@@ -188,3 +189,43 @@ def test_commands_report_a_lost_server_in_one_line(command):
         url = f"postgresql://ann:s3cret@127.0.0.1:{closed.getsockname()[1]}/trees"
         done = subprocess.run([sys.executable, "-m", "duelist", command, url], capture_output=True, text=True)
     assert done.returncode == 2 and done.stderr.count("\n") == 1 and "s3cret" not in done.stderr
+
+
+def impatient(*arguments):
+    """The command line, waiting 3 s for a lost server."""
+    code = (
+        "from duelist.study.storage import database; database.WAIT_SECONDS = 3;"
+        "from duelist.cli.app import main; main()"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([sys.executable, "-c", code, *map(str, arguments)], **pipes)
+
+
+def test_run_reports_a_server_that_goes_for_good(own_postgres, tmp_path):
+    (options := tmp_path / "options.txt").write_text("a\nb\nc\n")
+    url = f"{own_postgres.url}/postgres"
+    with impatient("run", options, "--study", url, "--judge", "sh -c 'sleep 0.2; echo tie'") as running:
+        assert running.stderr.readline().startswith("Study:")
+        own_postgres.stop()
+        errors = running.stderr.read()
+    assert running.returncode == 2 and "Traceback" not in errors and "s3cret" not in errors
+    assert "resume when it is back" in errors
+
+
+def test_serve_refuses_votes_while_the_server_is_away_and_then_goes_on(own_postgres, tmp_path):
+    (options := tmp_path / "options.txt").write_text("a\nb\nc\n")
+    with impatient("serve", options, "--study", f"{own_postgres.url}/postgres", "--port", 0) as serving:
+        try:
+            address, token = serving.stdout.readline().split()[-1].split("/?token=")
+            headers = {"Authorization": f"Bearer {token}"}
+            with httpx.Client(base_url=address, headers=headers, trust_env=False, timeout=60) as voter:
+                assert voter.post("/api/duels").is_success
+                own_postgres.stop()
+                assert voter.post("/api/duels").status_code == 503
+                own_postgres.start()
+                assert voter.post("/api/duels").is_success
+            own_postgres.stop()
+        finally:
+            serving.terminate()
+        errors = serving.stderr.read()
+    assert serving.returncode == 0 and "Traceback" not in errors and "s3cret" not in errors
