@@ -1,9 +1,10 @@
 """Fold the write-ahead log into a study's file, so that a copy of the file alone knows that it is one.
 
-A checkpoint after every answer would keep the file whole, but slows ask and tell by about 80% (`speed` in
-benchmarks/studies.py). So checkpoints are numbered in SQLite's `user_version`. The number is positive while
-it is folded into the file, and is then made negative in the log. Whoever reads the log too, or the file after
-the last process has closed it, sees a negative number. A positive one, with no log, marks a partial copy.
+A checkpoint after every answer would keep the file whole, but makes each commit about 70% slower (see `speed`
+in benchmarks/studies.py). So checkpoints are numbered in SQLite's `user_version`. The number is positive
+while it is folded into the file, and is then made negative in the log. Whoever reads the log too, or the file
+after the last process has closed it, sees a negative number. A positive one, with no log, marks a partial
+copy.
 """
 
 import secrets

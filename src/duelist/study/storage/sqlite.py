@@ -66,6 +66,8 @@ class Sqlite:
         if self._writable:
             if new:
                 self._make_private()
+                # A commit writes whole pages, and an event is small (`speed` in benchmarks/studies.py).
+                cursor.execute("PRAGMA page_size = 1024")
             cursor.execute("PRAGMA fullfsync = ON")
             cursor.execute("PRAGMA wal_autocheckpoint = 0")
             _use_log(cursor)
