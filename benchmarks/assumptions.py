@@ -35,7 +35,9 @@ def _log(first: Any, a_won: Any, settings: dict[str, Any], third: bool, **column
         rows = np.vstack([rows, beaten])
     samples = []
     for kind, codes in columns.items():
-        labels, codes = np.unique(np.append(codes, -1 - np.arange(len(rows) - len(codes))), return_inverse=True)
+        labels, codes = np.unique(
+            np.append(codes, -1 - np.arange(len(rows) - len(codes))), return_inverse=True
+        )
         samples.append(Sample(kind, kind, list(map(str, labels)), codes))
     entries = rows[:, 0].astype(int), rows[:, 1].astype(int), rows[:, 2], rows[:, 3]
     tallies = Tallies(tuple("ABC"[: 2 + third]), *entries, "recorded", tuple(samples))
@@ -64,7 +66,9 @@ def _likings(rng: Generator, count: int) -> Any:
 
 def repeated_prompts(rng: Generator, third: bool, **settings: Any) -> duelist.Verdict:
     case = np.repeat(np.arange(24), 25)
-    return _log(rng.integers(2, size=600), rng.random(600) < _likings(rng, 24)[case], settings, third, case=case)
+    return _log(
+        rng.integers(2, size=600), rng.random(600) < _likings(rng, 24)[case], settings, third, case=case
+    )
 
 
 def raters_on_few_prompts(rng: Generator, third: bool, **settings: Any) -> duelist.Verdict:

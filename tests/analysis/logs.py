@@ -52,3 +52,8 @@ def random_counts(size, entries, seed, most=8):
             )
             counts[a, b] = tuple(outcomes.tolist())
     return counts
+
+
+def in_both_orders(counts):
+    """The same results twice, the second time with each pair shown the other way round."""
+    return rows_of(counts) + rows_of({(b, a): record[::-1] for (a, b), record in counts.items()})

@@ -9,12 +9,12 @@ from typer.testing import CliRunner
 
 import duelist
 from duelist.cli.app import app
-from tests.analysis.logs import A_AND_B, rows_of, write_log
+from tests.analysis.logs import A_AND_B, in_both_orders, rows_of, write_log
 
 
 @pytest.fixture
 def log(tmp_path):
-    return write_log(tmp_path / "log.csv", rows_of(A_AND_B))
+    return write_log(tmp_path / "log.csv", in_both_orders(A_AND_B))
 
 
 def run(*arguments):
@@ -23,15 +23,15 @@ def run(*arguments):
 
 def test_the_head_to_head_winner_is_named_with_the_cycle_and_the_disagreement(log, tmp_path):
     verdict = duelist.analyze(log)
-    assert (verdict.winner, verdict.certified, verdict.comparisons) == ("A", True, 3000)
+    assert (verdict.winner, verdict.certified, verdict.comparisons) == ("A", True, 6000)
     assert [set(cycle) for cycle in verdict.cycles] == [set("CDE")]
     assert verdict.noise_cycles == ()
     page = tmp_path / "report.html"
     for text in str(verdict), verdict._repr_html_(), run(log, "--report", page), page.read_text("utf-8"):
         assert "A wins" in text
-        assert "95% confidence: A is a Copeland winner" in text
+        assert "95% confidence and no tolerance: A beats every rival" in text
         assert "puts B first and A at rank 2" in text
-        assert "A is 180–120 against B" in text
+        assert "A is 360–240 against B" in text
         assert " > ".join(verdict.cycles[0]) in text.replace("&gt;", ">")
 
 
@@ -44,7 +44,7 @@ def test_a_best_guess_is_not_called_a_win(tmp_path):
 
 
 def test_a_certificate_does_not_claim_that_its_winner_is_the_only_one(tmp_path):
-    log = write_log(tmp_path / "log.csv", rows_of(dict.fromkeys(["ab", "bc"], (90, 0, 10))))
+    log = write_log(tmp_path / "log.csv", in_both_orders(dict.fromkeys(["ab", "bc"], (90, 0, 10))))
     verdict = duelist.analyze(log, "top-cycle")
     assert verdict.certified
     assert "a is a winner, not that it is the only one, so it stands without ruling out" in str(verdict)
@@ -68,7 +68,7 @@ def test_frames_and_standard_input_give_the_file_s_verdict(log, monkeypatch):
 
 
 def test_flags_map_columns_and_by_gives_a_verdict_a_group(tmp_path):
-    rows = [("en", "p", "q", 1)] * 40 + [("fr", "p", "q", 2)] * 30
+    rows = [("en", "p", "q", 1)] * 40 + [("fr", "p", "q", 2), ("fr", "q", "p", 1)] * 15
     log = write_log(tmp_path / "log.csv", rows, ["language", "one", "other", "pick"])
     flags = ["--first", "one", "--second", 3, "--winner", "pick", "--first-won", 1, "--by", "language"]
     found = json.loads(run(log, *flags, "--json", "--report", tmp_path / "page.html"))

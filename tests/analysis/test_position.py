@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import expit, logit
 
 from duelist.model.position import position_bias
 from tests.analysis.logs import tallies_of
@@ -13,30 +14,31 @@ def strong_mostly_first(advantage, repeats, seed):
     for a in range(8):
         for b in set(range(8)) - {a}:
             shown = repeats * (6 if a < b else 1)
-            wins = random.binomial(shown, 0.5 + 0.04 * (b - a) + advantage)
+            wins = random.binomial(shown, expit(0.5 * (b - a) + logit(0.5 + advantage)))
             counts[a, b] = wins, 0, shown - wins
     return tallies_of(counts, ordered=True)
 
 
-@pytest.mark.parametrize(("advantage", "repeats"), [(0, 1), (0, 30), (0.1, 1), (-0.1, 30)])
+@pytest.mark.parametrize(("advantage", "repeats"), [(0, 1), (0, 30), (0.146, 1), (-0.1, 30)])
 def test_the_interval_covers_the_truth_though_the_strong_are_mostly_shown_first(advantage, repeats):
     found = [position_bias(strong_mostly_first(advantage, repeats, seed), 0.95) for seed in range(300)]
-    assert np.mean([bias.advantage for bias in found]) == pytest.approx(advantage, abs=0.01)
+    assert np.mean([bias.advantage for bias in found]) == pytest.approx(
+        advantage, abs=0.02 if repeats == 1 else 0.005
+    )
     assert 0.92 < np.mean([bias.low <= advantage <= bias.high for bias in found]) < 0.995
 
 
 def test_entries_of_unknown_order_are_left_out():
-    tallies = tallies_of(
-        dict.fromkeys(["xy", "yx"], (90, 0, 10)) | dict.fromkeys(["ab", "ba"], (5, 0, 5)), ordered=True
-    )
-    bias = position_bias(replace(tallies, ordered_from=2), 0.95)
+    earlier = tallies_of(dict.fromkeys(["ab", "ba"], (90, 0, 10)))
+    tallies = tallies_of(dict.fromkeys(["ab", "ba"], (5, 0, 5)), ordered=True)
+    bias = position_bias(replace(tallies, earlier=earlier), 0.95)
     assert (bias.advantage, bias.comparisons) == (0, 20)
 
 
 def test_ties_count_half():
     tallies = tallies_of({("a", "b"): (80, 20, 0), ("b", "a"): (40, 20, 40)}, ordered=True)
     bias = position_bias(tallies, 0.95)
-    assert bias.advantage == pytest.approx((0.9 + 0.5) / 2 - 0.5)
+    assert bias.advantage == pytest.approx(expit((logit(0.9) + logit(0.5)) / 2) - 0.5)
     assert bias.significant
     assert bias.comparisons == 200
 

@@ -40,3 +40,10 @@ def has_witness(option, size, edges, target):
         and all(rival in chain or beats[list(chain), rival].any() for rival in rivals)
         for chain in chains
     )
+
+
+def is_sensible(option, size, edges, outright, target):
+    """A Copeland winner must beat every rival, or else no rival can be one that beats all others."""
+    rivals = set(range(size)) - {option}
+    direct = {(option, rival) for rival in rivals} <= set(edges)
+    return target != "copeland" or direct or rivals <= {loser for _, loser in outright}

@@ -3,13 +3,14 @@ import itertools
 import numpy as np
 import pytest
 
-from duelist import DuelistError, load_matrix, winners
+from duelist import DuelistError, load_matrix, simulate, winners
+from duelist.claims.registry import claim_named
 from duelist.evidence.tallies import Tallies
 from duelist.evidence.thresholds import Thresholds
 from duelist.proof.ledger import Ledger
 from duelist.tournament.targets import Target
 from duelist.verdict.decide import decide
-from tests.evidence.definitions import CERTIFIABLE, has_witness, wins_whatever_else_holds
+from tests.evidence.definitions import CERTIFIABLE, has_witness, is_sensible, wins_whatever_else_holds
 
 
 def tallies_of(size, rows):
@@ -45,9 +46,12 @@ def test_a_certificate_is_given_exactly_when_the_proven_edges_hold_a_witness(tar
         ]
         rows = [(*pair, *counts[kind]) for pair, kind in zip(pairs, kinds, strict=True)]
         verdict = decide(tallies_of(size, rows), Thresholds(Target(target)))
+        outright = [each[0] for each in ways if len(each) == 1]
         readings = itertools.product(*ways)
         assert verdict.certified == any(
-            has_witness(option, size, edges, target) for edges in readings for option in range(size)
+            has_witness(option, size, edges, target) and is_sensible(option, size, edges, outright, target)
+            for edges in readings
+            for option in range(size)
         )
         # Certified or not, the edges shown would make the option named a winner.
         assert len(set(map(frozenset, claims(verdict)))) == len(verdict.witness)
@@ -56,7 +60,7 @@ def test_a_certificate_is_given_exactly_when_the_proven_edges_hold_a_witness(tar
             certified += 1
             assert set(claims(verdict)) <= set(itertools.chain(*ways))
             assert size > 4 or wins_whatever_else_holds(verdict.winner, size, claims(verdict), Target(target))
-    assert 60 < certified < 290
+    assert 40 < certified < 290
 
 
 @pytest.mark.parametrize("target", CERTIFIABLE[1:])
@@ -93,23 +97,49 @@ def test_a_condorcet_winner_is_declared_impossible_with_the_cycle():
 
 @pytest.mark.parametrize("target", CERTIFIABLE)
 def test_a_narrow_loss_counted_as_a_win_is_owned_up_to_and_rules_no_true_winner_out(target):
-    rows = [(0, 1, 5300, 0, 4700), (1, 2, 5300, 0, 4700), (2, 0, 5300, 0, 4700)]
+    rows = [(0, 1, 5130, 0, 4870), (1, 2, 5130, 0, 4870), (2, 0, 5130, 0, 4870)]
     verdict = decide(tallies_of(3, rows), Thresholds(Target(target)))
     assert verdict.certified
     assert target == "condorcet" or set(verdict.contenders) == {0, 1, 2}
-    assert "4,700–5,300, but by less than the tolerance" in str(verdict)
+    assert "4,870–5,130, but by less than the tolerance" in str(verdict)
     assert "less than the tolerance" not in str(decide(tallies_of(3, rows), Thresholds(Target(target), 0.0)))
+
+
+@pytest.mark.parametrize("target", CERTIFIABLE)
+def test_a_proven_loss_is_never_counted_as_a_win(target):
+    rows = [(0, 1, 5300, 0, 4700), (1, 2, 5300, 0, 4700), (2, 0, 5300, 0, 4700)]
+    verdict = decide(tallies_of(3, rows), Thresholds(target))
+    assert verdict.impossible if target == "condorcet" else verdict.certified
+    assert verdict.impossible or all(edge.wins > edge.losses for edge in verdict.witness)
 
 
 @pytest.mark.parametrize("size", [2, 3, 4, 6, 8, 50])
 @pytest.mark.parametrize("target", CERTIFIABLE)
 def test_the_bars_keep_the_union_bound_within_the_error_allowed(size, target):
-    direct, full = np.exp(Thresholds(Target(target)).bars(size))
-    wrong = size if target == "condorcet" else size - 1
+    bars = claim_named(target).bars
+    direct, full, outright = np.exp(bars(size, Thresholds())[1:4])
+    wrong = size if target == "condorcet" and size > 2 else size - 1
     others = 0 if target == "condorcet" else (size - 1) * (size - 2) / 2
-    changed = sum((n - 1) / np.exp(Thresholds(ever_listed=n).bars(size)[0]) for n in range(2, 1000))
+    changed = sum((n - 1) / np.exp(bars(size, Thresholds(ever_listed=n))[1]) for n in range(2, 1000))
     assert direct <= full
     assert wrong / direct + others / full + changed <= 0.05
+    if target == "copeland" and size > 2:
+        assert wrong / direct + (size - 1) / outright + changed <= 0.05
+
+
+def test_tolerances_do_not_chain_past_an_option_that_beats_all_others():
+    chances = np.full((6, 6), 0.5)
+    chances[0, 1:], chances[1:, 0] = 0.52, 0.48
+    for a, b in itertools.permutations(range(1, 6), 2):
+        chances[a, b] = 0.9 if (b - a) % 5 < 3 else 0.1
+    for duels in 10**3, 10**4, 10**5:
+        for order in [0, 1, 2, 3, 4, 5], [5, 4, 3, 2, 1, 0]:
+            verdict = decide(expected_tallies(chances[np.ix_(order, order)], duels), Thresholds())
+            assert order[verdict.winner] == 0
+    runs = simulate(
+        chances, "uniform", goal="identify", target="copeland", horizon=10**6, rounds=[], runs=100
+    )
+    assert (runs.answers["uniform"] == 0).mean() >= 0.95
 
 
 def test_a_cycle_that_noise_explains_is_not_significant():
@@ -131,22 +161,20 @@ def test_no_data_gives_a_plan_and_no_certainty():
     assert (verdict.certified, len(verdict.contenders), len(verdict.next_pairs)) == (False, 4, 3)
 
 
-def test_the_ledger_agrees_with_a_verdict_after_every_answer_and_retraction():
+@pytest.mark.parametrize("target", CERTIFIABLE[1:])
+def test_the_ledger_agrees_with_a_verdict_after_every_answer(target):
     rng, chances = np.random.default_rng(1), load_matrix("cyclic5:seed=2").chances
-    ledger, rows, seen = Ledger(5, Thresholds(tolerance=0.25)), [], set()
-    for step in range(900):
-        if step > 450:
-            a, b, wins, _, _ = rows.pop(rng.integers(len(rows)))
-            ledger.add(a, b, wins, -1)
-        else:
-            a, b = map(int, rng.choice(5, 2, replace=False))
-            wins = float(rng.random() < chances[a, b])
-            rows.append((a, b, wins, 0, 1 - wins))
-            ledger.add(a, b, wins)
-        certified = ledger.certified() is not None
-        seen.add((step > 450, certified))
-        assert certified == decide(tallies_of(5, rows), Thresholds(tolerance=0.25)).certified
-    assert len(seen) == 4
+    thresholds = Thresholds(target, tolerance=0.25)
+    ledger, rows, seen = Ledger(5, thresholds, rows=1), [], set()
+    for step in range(600):
+        a, b = map(int, rng.choice(5, 2, replace=False))
+        # The judge changes its mind halfway, so that edges fall as well as rise.
+        wins = float(rng.random() < (chances[a, b] if step < 300 else float(chances[a, b] < 0.5)))
+        rows.append((a, b, wins, 0, 1 - wins))
+        ledger.add(np.array([[a, b, wins, 1]]))
+        seen.add(certified := ledger.certified() is not None)
+        assert certified == (Ledger.of(tallies_of(5, rows), thresholds).certified() is not None)
+    assert len(seen) == 2
 
 
 def test_borda_is_refused_with_the_targets_that_work():

@@ -97,4 +97,6 @@ def test_tolerated_options_win_under_some_reading(target):
             for pair, sign in zip(free, signs, strict=True):
                 gaps[pair] = sign
             winners.update(winner_set(0.5 + gaps - gaps.T, target))
+        if target is Target.COPELAND and winner_set(chances, Target.CONDORCET):
+            winners = {option for option in winners if chances[option].min() > 0.445}
         assert tolerated(chances, Thresholds(target), range(size)) == sorted(winners)

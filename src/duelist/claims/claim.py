@@ -50,13 +50,16 @@ class Claim:
     """Whether regret counts Copeland points, and not the chance of losing to the winner."""
 
     def bars(self, size: int, thresholds: Thresholds) -> Floats:
-        """The log wealth that each bar needs, from `UNPROVEN` to `OUTRIGHT`."""
+        """The log wealth that each bar needs, from `UNPROVEN` to `REFUTING`."""
         error, odds = (1 - thresholds.confidence) * (1 - _RESERVE), np.array(self.odds(max(size, 3)))
         if n := thresholds.ever_listed:
             error, odds = (1 - thresholds.confidence) * _RESERVE, (odds > 0) * max(n - 1, 1) * n * (n + 1.0)
         elif size <= 2:
             # Only one of two options can lose by more than a tolerance, but with none a tie fails both.
             odds = (odds > 0) * (1.0 if thresholds.tolerance else 2.0)
+        listed = max(size, thresholds.ever_listed, 2)
+        significant = refuting = math.log(listed * (listed - 1) / (1 - thresholds.confidence))
         if thresholds.format_1:
-            odds[-1] = 0
-        return np.array([-math.inf, *(math.log(each / error) if each else -math.inf for each in odds)])
+            odds[-1], refuting = 0, math.inf
+        of_edges = [math.log(each / error) if each else -math.inf for each in odds]
+        return np.array([-math.inf, *of_edges, significant, refuting])

@@ -13,6 +13,8 @@ from duelist.compiling import inlined, vectorised
 from duelist.evidence.witness import DIRECT, FULL, OUTRIGHT
 
 OUT_OF_REACH = 1e30
+MOST_COST = 2.0**40
+"""Of one edge."""
 
 # Costs are whole multiples of this, so that a sum is exact in any order, compiled or not.
 _STEP = 2.0**-16
@@ -51,10 +53,10 @@ def new_costs(listed: int, size: int) -> Costs:
 
 @inlined
 def set_cost(costs: Costs, winner: int, loser: int, direct: float, full: float, outright: float) -> None:
-    costs.to_bar[DIRECT, winner, loser] = math.ceil(min(direct, 2.0**40) / _STEP) * _STEP
-    costs.to_bar[FULL, winner, loser] = math.ceil(min(full, 2.0**40) / _STEP) * _STEP
+    costs.to_bar[DIRECT, winner, loser] = math.ceil(min(direct, MOST_COST) / _STEP) * _STEP
+    costs.to_bar[FULL, winner, loser] = math.ceil(min(full, MOST_COST) / _STEP) * _STEP
     if costs.now.needs_outright:
-        costs.to_bar[OUTRIGHT, winner, loser] = math.ceil(min(outright, 2.0**40) / _STEP) * _STEP
+        costs.to_bar[OUTRIGHT, winner, loser] = math.ceil(min(outright, MOST_COST) / _STEP) * _STEP
 
 
 @inlined

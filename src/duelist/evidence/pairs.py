@@ -10,8 +10,8 @@ from duelist.arrays import Floats, Ints, Variables
 from duelist.compiling import Kernel, inlined
 from duelist.evidence.tallies import split_share
 
-LEVELS = 11
-"""Shares are counted at 0, 0.1, …, 1. One in between is shared by its two neighbours, keeping its mean."""
+LEVELS = 21
+"""Shares are counted at 0, 0.05, …, 1. One in between is shared by its two neighbours, keeping its mean."""
 
 _split_share = inlined(split_share)
 # Two odd multipliers, small enough that no product overflows, scatter the pairs over the slots.

@@ -18,7 +18,7 @@ class Thresholds:
     ever_listed: int = 0
     """Once options have been added or retired after the first answer: how many there have ever been."""
     format_1: bool = False
-    """A study stored in format 1 ignores pending duels, and needs no outright loss from a Copeland rival."""
+    """Whether a study stored in format 1 keeps its meaning: no pending duel or outright loss matters."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.tolerance, Real) and 0 <= self.tolerance < 0.5):

@@ -9,6 +9,8 @@ from duelist.compiling import inlined
 
 UNPROVEN, DIRECT, FULL, OUTRIGHT = range(4)
 """The bars that an edge can clear, each above the last. `OUTRIGHT` is also a win with no tolerance."""
+SIGNIFICANT, REFUTING = 4, 5
+"""Two more bars for a win with no tolerance: to be reported, and to keep its reverse out of any witness."""
 
 
 class Extent(Variables):

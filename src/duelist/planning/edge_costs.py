@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from duelist.arrays import Floats, Variables
-from duelist.claims.costs import OUT_OF_REACH
+from duelist.claims.costs import MOST_COST
 from duelist.compiling import inlined
 from duelist.evidence.betting import STRICT, TOLERANT, Bets, log_wealth
 from duelist.evidence.pairs import Pairs
@@ -72,15 +72,16 @@ def edge_cost(
     if pairs.missed[row]:
         mean *= 1 - pairs.missed[row] / (guess.duels + pairs.missed[row] + _ANSWERS_ASSUMED)
     gap = mean - (0.5 - now.tolerance)
-    wealth, pace = (
-        log_wealth(pairs, pricing.bets, row, side, TOLERANT),
-        _duels_per_nat(now, gap, guess, _GROWING_OPTIMISM),
-    )
+    wealth = log_wealth(pairs, pricing.bets, row, side, TOLERANT)
+    trails = wealth > 0 and guess.mean < 0.5
+    if trails and log_wealth(pairs, pricing.bets, row, 1 - side, STRICT) >= pricing.bars[REFUTING]:
+        return MOST_COST, MOST_COST, MOST_COST, gap / math.sqrt(guess.variance)
+    pace = _duels_per_nat(now, gap, guess, _GROWING_OPTIMISM)
     direct, full = (
         max(pricing.bars[DIRECT] - wealth, 0.0) * pace,
         max(pricing.bars[FULL] - wealth, 0.0) * pace,
     )
-    to_outright = OUT_OF_REACH
+    to_outright = MOST_COST
     if outright:
         gap, wealth = mean - 0.5, log_wealth(pairs, pricing.bets, row, side, STRICT)
         to_outright = max(full, (pricing.bars[OUTRIGHT] - wealth) * _duels_per_nat(now, gap, guess, 0.0))

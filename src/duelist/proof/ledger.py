@@ -14,15 +14,24 @@ from duelist.evidence.proven import Proven, new_proven, set_cleared
 from duelist.evidence.tallies import Tallies
 from duelist.evidence.thresholds import Thresholds
 from duelist.evidence.weights import with_tallies
-from duelist.evidence.witness import DIRECT, FULL, OUTRIGHT, Witness, begin, direct_witness, new_witness
+from duelist.evidence.witness import (
+    DIRECT,
+    FULL,
+    OUTRIGHT,
+    REFUTING,
+    SIGNIFICANT,
+    UNPROVEN,
+    Witness,
+    begin,
+    direct_witness,
+    new_witness,
+)
 
 _FIRST_ROWS = 1024
 
 
 class Status(Variables):
     claim: int
-    significant: float
-    """The log wealth at which an outright win is reported."""
     stale: bool = True
     """Whether every row must be graded again."""
     certified: bool = False
@@ -54,12 +63,10 @@ class Ledger:
 
     def _open(self, pairs: Pairs) -> None:
         size, rows, thresholds = pairs.size, len(pairs.options), self.thresholds
-        ever_listed = max(size, thresholds.ever_listed, 2)
-        significant = math.log(ever_listed * (ever_listed - 1) / (1 - thresholds.confidence))
         self.pairs = pairs
         self.proven = new_proven(pairs, self.claim.bars(size, thresholds))
         self.witness = new_witness(rows + size)
-        now = Status(claim=CLAIMS.index(self.claim), significant=significant)
+        now = Status(claim=CLAIMS.index(self.claim))
         bets = bets_for(thresholds.tolerance)
         self._book = Book(self.proven, bets, self.witness, np.arange(size), np.zeros(rows), now)
 
@@ -84,7 +91,7 @@ class Ledger:
         """Rows of (winner, loser) that all hold outright, with no tolerance, at the stated confidence."""
         self.certified(self._book.preferred)
         wealth = self.pairs.wealth[: self.pairs.now.rows + 1, :, STRICT]
-        rows, sides = np.nonzero(wealth >= self._book.now.significant)
+        rows, sides = np.nonzero(wealth >= self.proven.bars[SIGNIFICANT])
         return np.column_stack([self.pairs.options[rows, sides], self.pairs.options[rows, 1 - sides]])
 
     def impossible(self) -> bool:
@@ -121,7 +128,7 @@ def _grade(book: Book, row: int, both_lines: bool) -> tuple[bool, bool]:
     pairs, bets, bars = book.proven.pairs, book.bets, book.proven.bars
     duels = pairs.results[row, 0] + pairs.results[row, 1] + pairs.results[row, 2]
     # Most pairs of a large log are too thin to clear any bar.
-    book.leeway[row] = duels_within(bets, math.inf, min(bars[DIRECT], book.now.significant)) - duels
+    book.leeway[row] = duels_within(bets, math.inf, min(bars[DIRECT], bars[SIGNIFICANT])) - duels
     if book.leeway[row] > 0:
         return False, False
     rose = fell = False
@@ -137,6 +144,11 @@ def _grade(book: Book, row: int, both_lines: bool) -> tuple[bool, bool]:
                 bar, fall = OUTRIGHT, min(fall, surplus)
             elif can_be_outright:
                 rise = -surplus
+        if bar:
+            # A pair that is shown to be lost, however narrowly, is not counted as won.
+            against = log_wealth(pairs, bets, row, 1 - side, STRICT) - bars[REFUTING]
+            leeway = min(leeway, duels_within(bets, abs(against), abs(against)))
+            bar = UNPROVEN if against >= 0 else bar
         if bar != before:
             rose, fell = rose or bar > before, fell or bar < before
             set_cleared(book.proven, row, side, bar)

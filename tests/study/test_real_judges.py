@@ -1,0 +1,135 @@
+"""Studies whose judges repeat themselves, answer late, skip or fail."""
+
+import random
+from collections import Counter
+
+import pytest
+
+import duelist
+from duelist import SKIP, NothingToAsk, Study
+from tests.study.judging import NAMES, ladder, play, play_out, reopened
+
+
+def by_case(duel):
+    """The earlier name wins two cases in three, every time."""
+    return (min if duel.case % 3 else max)(duel.first, duel.second)
+
+
+def test_each_case_comes_once_before_any_comes_again_the_other_way_round():
+    rng = random.Random(0)
+    duels = play(Study(["a", "b"], cases=range(9), seed=1), lambda _: rng.choice("ab"), 18)
+    assert sorted(duel.case for duel in duels[:9]) == list(range(9))
+    assert len({(duel.first, duel.case) for duel in duels}) == 18
+
+
+def test_a_study_stops_when_its_cases_are_used_up_and_goes_on_with_more(storage):
+    study = Study(NAMES, cases=range(24), seed=0, storage=storage)
+    verdict = play_out(study, by_case)
+    assert (verdict.winner, verdict.certified, verdict.sample_sizes) == ("ash", False, {"cases": 24})
+    assert verdict.comparisons <= 24 * 6 + 20
+    assert "more cases" in str(verdict)
+    with pytest.raises(NothingToAsk, match="more cases"):
+        reopened(study, storage).ask()
+
+    more = Study(NAMES, cases=range(24 + 3 * verdict.more_needed["cases"]), seed=0, earlier=verdict)
+    assert play_out(more, by_case).certified
+    asked = [{(frozenset(duel[1:3]), duel.case) for duel in each.history()} for each in (study, more)]
+    assert not asked[0] & asked[1]
+
+
+def test_given_cases_are_all_that_matter():
+    verdict = play_out(Study(NAMES, cases=range(24), scope="given", seed=0), by_case)
+    assert verdict.certified
+    assert str(verdict).startswith("For these 24 cases only: ")
+
+
+def test_a_case_listed_twice_counts_once():
+    verdict = play_out(Study(["a", "b"], cases=[1, 2] * 50, seed=0), by_case)
+    assert (verdict.certified, verdict.record("a", "b")) == (False, (2, 0, 0))
+
+
+def test_repeats_of_a_case_average_out_a_liking_for_the_first():
+    def judge(duel):
+        return "a" if duel.case % 4 == 0 else duel.first
+
+    verdict = play_out(Study(["a", "b"], cases=range(60), seed=3), judge)
+    assert (verdict.winner, verdict.certified) == ("a", True)
+
+
+def test_a_certificate_waits_for_the_pending_duels_and_is_then_kept(storage):
+    study = Study(["a", "b"], seed=0, storage=storage)
+    slow = [study.ask() for _ in range(6)]
+    play(study, lambda _: "a", 12)
+    assert not study.finished and not study.verdict().certified
+    assert study.awaiting_last_answers
+    play_out(study, lambda _: "a")
+    late = [*slow, *(study.ask() for _ in range(10))]
+    assert reopened(study, storage).finished
+    for duel in late:
+        study.tell(duel, "b")
+    verdict = reopened(study, storage).verdict()
+    assert (study.finished, verdict.winner, verdict.certified) == (True, "a", True)
+
+    study.retract(late[0])
+    assert not study.finished and not study.verdict().certified
+    assert "1 answer taken back" in str(study.verdict())
+
+
+def skipping(rate):
+    rng = random.Random(0)
+    return lambda duel: SKIP if rng.random() < rate else ladder(NAMES, 0.7, rng.random())(duel)
+
+
+def test_many_skips_put_a_certificate_out_of_reach_unless_they_are_ignored():
+    study = Study(NAMES, seed=0)
+    verdict = play_out(study, skipping(0.6))
+    assert (verdict.certified, verdict.remaining) == (False, None)
+    assert study.progress().calls < 1000
+    assert "--skips ignore" in str(verdict)
+    assert play_out(Study(NAMES, seed=0, skips="ignore", earlier=verdict), skipping(0.6)).certified
+
+
+def test_a_few_skips_or_failures_only_cost_some_duels():
+    assert play_out(Study(NAMES, seed=0), skipping(0.1)).certified
+    rng = random.Random(0)
+
+    def flaky(duel):
+        return 1 / 0 if rng.random() < 0.1 else ladder(NAMES, 0.7, rng.random())(duel)
+
+    assert duelist.find_winner(NAMES, flaky, seed=0).certified
+
+
+def test_a_voters_skip_is_an_abstention():
+    study = Study(["a", "b"], seed=0)
+    for voter in range(40):
+        study.tell(study.ask(str(voter), unseen=True), SKIP if voter % 4 else "a")
+    verdict = study.verdict()
+    assert (verdict.certified, verdict.sample_sizes) == (True, {"raters": 10})
+
+
+def test_a_judge_that_is_wrongly_called_deterministic_is_found_out():
+    found = Counter()
+    for seed in range(40):
+        judge = ladder(["b", "a"], 0.6, seed)
+        verdict = duelist.find_winner(["a", "b"], judge, deterministic=True, seed=seed, timeout=None)
+        found.update([verdict.winner, "not deterministic" in str(verdict)])
+    assert found["b"] >= 39 and found[True] >= 37
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_finished_agrees_with_the_verdict_through_any_mix_of_events(seed):
+    rng = random.Random(seed)
+    study = Study(
+        NAMES[:3], tolerance=0.3, cases=range(40), seed=seed, skips=rng.choice(["against", "ignore"])
+    )
+    judge, pending = ladder(NAMES, 0.85, seed), []
+    while not study.verdict().certified:
+        assert not study.finished
+        if len(pending) < 4:
+            pending.append(study.ask())
+        elif rng.random() < 0.05:
+            study.fail(pending[0], "no answer"), study.retry(pending[0])
+        else:
+            duel = pending.pop(rng.randrange(4))
+            study.tell(duel, SKIP if rng.random() < 0.05 else judge(duel))
+    assert study.finished
