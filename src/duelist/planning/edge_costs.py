@@ -8,7 +8,7 @@ from duelist.claims.costs import MOST_COST
 from duelist.compiling import inlined
 from duelist.evidence.betting import STRICT, TOLERANT, Bets, log_wealth
 from duelist.evidence.pairs import Pairs
-from duelist.evidence.witness import DIRECT, FULL, OUTRIGHT
+from duelist.evidence.witness import DIRECT, FULL, OUTRIGHT, REFUTING
 from duelist.model.pair_guess import Guess
 
 DUELS, FORECAST, REGRET, DOUBT = range(4)

@@ -4,10 +4,10 @@
     select(state, t, rng) -> (a, b, rounds)                 compiled
     observe(state, t, a, b, share)                          compiled
 
-`state` is a NamedTuple of arrays, numbers and `Variables`. Rounds count from t = 1. `rounds` is 1 unless a = b:
-a self-duel is never observed, and `select` may commit to a whole stretch of them (up to `FOREVER`), after
-which it is next called at round t + rounds. `share` is a's part of the win: 0 or 1, unless the policy has
-`absorb`.
+`state` is a NamedTuple of arrays, numbers and `Variables`. Rounds count from t = 1. `rounds` is 1 unless
+a = b: a self-duel is never observed, and `select` may commit to a whole stretch of them (up to `FOREVER`),
+after which it is next called at round t + rounds. `share` is a's part of the win: 0 or 1, unless the policy
+has `absorb`.
 """
 
 import inspect
