@@ -44,6 +44,14 @@ def test_a_fence_round_a_list_is_not_an_option(save):
     assert names(save("```text\na\nb\n```\n", "o.txt")) == ["a", "b"]
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_line_breaks_in_a_text_stay_as_a_stored_study_has_them(save, ending):
+    texts = [f"one\r\ntwo\rthree\n{n}" for n in range(5000)]
+    path = save(ending.join(["name,text", *(f'{n}, "{text}" ' for n, text in enumerate(texts))]))
+    assert [each.text for each in read_options(path)] == [each["text"] for each in read_cases(path)] == texts
+    assert read_cases(save("one\rtwo\r\nthree\r\n", "in/a.txt").parent) == ("one\rtwo\nthree",)
+
+
 def test_workbooks_and_json(save, tmp_path):
     rows = [line.split(",") for line in TABLE.splitlines()]
     assert read_options(workbook(tmp_path / "o.xlsx", rows)) == EXPECTED

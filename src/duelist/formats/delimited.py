@@ -5,7 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import filterfalse, islice
+from io import StringIO
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -27,17 +28,21 @@ _REWRITTEN = f'"`|\r\0{SEPARATOR}{CELL_BREAK}'.encode()
 
 
 class DelimitedTable(Table):
-    """Cells separated by one of `DELIMITERS`, or else as `otherwise` says."""
+    """Cells separated by one of `DELIMITERS`, or else by spaces.
+
+    Prose, as in options and cases, is never split at spaces. It also keeps the line endings in its cells,
+    since a stored study knows its options and cases by their exact text.
+    """
 
     delimiter: str
 
-    def __init__(self, name: str, scratch: Callable[[], Path], path: Path, otherwise: str) -> None:
+    def __init__(self, name: str, scratch: Callable[[], Path], path: Path, is_prose: bool) -> None:
         super().__init__(name, scratch)
-        self.path = path
+        self.path, self.is_prose = path, is_prose
         csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
         opening = islice(filter(str.strip, read_lines(path, name)), HEAD_ROWS)
         data = list(filterfalse(MARKDOWN.fullmatch, opening))
-        self.delimiter = _delimiter(data) or otherwise
+        self.delimiter = _delimiter(data) or ("," if is_prose else SPACES)
 
     def clean(self, cells: Sequence[str]) -> list[str]:
         return list(map(unprotect, map(str.strip, cells)))
@@ -47,10 +52,10 @@ class DelimitedTable(Table):
 
     def blocks(self) -> Iterator[str]:
         markdown = MARKDOWN.pattern.replace(r"\|", SEPARATOR if self.delimiter == "|" else r"\|")
-        with open_text(self.path) as stream:
+        with open_text(self.path, keep_endings=self.is_prose) as stream:
             line = 1
             while text := self._read(stream, BLOCK, line):
-                if '"' in text or self.delimiter == SPACES:
+                if '"' in text or "\r" in text or self.delimiter == SPACES:
                     block = self._unquoted(text, stream, line)
                     line += block.count(CELL_BREAK)
                 else:
@@ -90,26 +95,27 @@ class DelimitedTable(Table):
         if ('" ' not in text and not any(space in text for space in padding[1:])) or self.delimiter == SPACES:
             return text
         cell = r'"(?:[^"]++|"")*+"?'
-        return re.sub(f"(?<![^{self.delimiter}\n])[{padding}]*+({cell})[{padding}]*+", r"\1", text)
+        return re.sub(f"(?<![^{self.delimiter}\r\n])[{padding}]*+({cell})[{padding}]*+", r"\1", text)
 
     def _unquoted(self, text: str, stream: TextIO, line: int) -> str:
         """The rows that start in `text`. The last may go on in `stream`."""
-        lines = [each + "\n" for each in self._unpadded(text).removesuffix("\n").split("\n")]
+        lines = StringIO(self._unpadded(text), newline="").readlines()
 
-        def all_lines() -> Iterator[str]:
-            yield from lines
+        def later_lines() -> Iterator[str]:
             size = 0
             while more := self._read(stream, 0, line + reader.line_num):
                 if (size := size + len(more)) > MAX_ROW_BYTES:
                     raise csv.Error(TOO_LONG)
                 yield self._unpadded('"' + more)[1:]  # This line starts inside a quoted cell.
 
-        reader = csv.reader(all_lines(), delimiter=self.delimiter, skipinitialspace=True, strict=True)
-        rows = []
+        reader = csv.reader(
+            chain(lines, later_lines()), delimiter=self.delimiter, skipinitialspace=True, strict=True
+        )
+        rows, last = [], len(lines)
         try:
-            for cells in reader:
-                rows.append(SEPARATOR.join(cells))
-                if reader.line_num >= len(lines):
+            for row in map(SEPARATOR.join, reader):
+                rows.append(row)
+                if reader.line_num >= last:
                     break
         except csv.Error as error:
             line += sum(row.count("\n") + 1 for row in rows)

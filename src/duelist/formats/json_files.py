@@ -14,7 +14,7 @@ from duelist.formats.database import Database, file_arguments, literal
 from duelist.formats.duckdb_tables import DuckdbTable
 from duelist.formats.limits import MAX_DEPTH, MAX_ROW_BYTES, MIB, TOO_DEEP, TOO_LONG
 from duelist.formats.tables import Table
-from duelist.formats.text import open_text, read_lines
+from duelist.formats.text import open_text, read_lines, read_text
 from duelist.formats.values import KeyPath, ValuesTable, dotted, key_paths
 
 MAX_LOADED_BYTES = 256 * MIB
@@ -110,7 +110,7 @@ def read_json(path: Path, name: str) -> Iterator[Any]:
             f"{name}: it is over {MAX_LOADED_BYTES // MIB} MiB, the limit for one value; use JSON Lines"
         )
     else:
-        texts = iter(["\n".join(read_lines(path, name, MAX_LOADED_BYTES))])
+        texts = iter([read_text(path, name)])
     for line, text in enumerate(texts, 1):
         try:
             if filled := text.rstrip():

@@ -16,7 +16,7 @@ from duelist.formats.cells import column_key
 from duelist.formats.json_files import read_json
 from duelist.formats.sources import Source, open_source
 from duelist.formats.tables import Row, Table
-from duelist.formats.text import MARKDOWN, read_lines
+from duelist.formats.text import MARKDOWN, read_lines, read_text
 from duelist.paths import reading
 from duelist.study.storage import is_study
 from duelist.wording import listing
@@ -106,7 +106,7 @@ def _cases(source: Source) -> list[Any]:
 def _table(source: Source, title: str) -> Table:
     """Any text could be a list, so only a sheet's title or a plain header tells it from a cover."""
     if source.kind != "workbook" or len(source.sheets) == 1:
-        return source.table(split_on_spaces=False)
+        return source.table(is_prose=True)
     named = [sheet for sheet in source.sheets if column_key(sheet.title) == column_key(title)]
     headed = [sheet for sheet in source.sheets if title == "Options" and _heads_options(sheet.widest_row())]
     if len(chosen := named or headed) == 1:
@@ -220,7 +220,7 @@ def _file_option(path: Path) -> Option:
     text = None
     with reading(path):
         if not _media_type(path) and path.stat().st_size <= MAX_TEXT_BYTES and not _is_binary(path):
-            text = "\n".join(read_lines(path, str(path), MAX_TEXT_BYTES)).rstrip("\n")
+            text = read_text(path, str(path), keep_endings=True).replace("\r\n", "\n").rstrip("\n")
     return Option(path.name, text, path.absolute())
 
 

@@ -15,7 +15,7 @@ from typing import IO, Any
 
 from duelist.errors import DuelistError
 from duelist.formats.chess_games import read_games
-from duelist.formats.delimited import SPACES, DelimitedTable
+from duelist.formats.delimited import DelimitedTable
 from duelist.formats.duckdb_tables import Frame, Parquet
 from duelist.formats.json_files import json_table, tidy_json
 from duelist.formats.limits import MIB, TOO_DEEP, check_unpacked
@@ -83,11 +83,11 @@ class Source:
     def sheets(self) -> list[Sheet]:
         return self._cleanup.enter_context(read_sheets(self.name, self.scratch, self.path))
 
-    def table(self, fits: Callable[[Table], object] = bool, *, split_on_spaces: bool = True) -> Table:
+    def table(self, fits: Callable[[Table], object] = bool, *, is_prose: bool = False) -> Table:
         """Of a workbook, the first sheet that `fits`, or else its first."""
         match self.kind:
             case "text":
-                return DelimitedTable(self.name, self.scratch, self.path, SPACES if split_on_spaces else ",")
+                return DelimitedTable(self.name, self.scratch, self.path, is_prose)
             case "json":
                 return json_table(self.name, self.scratch, self.json, _opening(self.json))
             case "parquet":
