@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import pytest
 
-from duelist.formats.database import connect
+from duelist.formats.tables.database import connect
 from tests.formats.helpers import tallied
 
 

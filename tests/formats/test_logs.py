@@ -173,6 +173,11 @@ def test_faults_are_named(save, content, name, message):
     assert "\n" not in str(caught.value)
 
 
+def test_a_misspelt_argument_is_not_passed_over(save):
+    with pytest.raises(DuelistError, match="unknown argument 'raters'"):
+        read_log(save(TEXT), raters="left")
+
+
 def test_a_pattern_is_not_a_path(save, tmp_path):
     save(TEXT)
     with pytest.raises(DuelistError, match="no such file"):

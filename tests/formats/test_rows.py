@@ -12,10 +12,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from duelist.errors import DuelistError
-from duelist.formats.database import connect
 from duelist.formats.matrices import read_matrix
 from duelist.formats.sources import open_source
-from duelist.formats.tables import HEAD_ROWS
+from duelist.formats.tables.database import connect
+from duelist.formats.tables.table import HEAD_ROWS
 from duelist.formats.text import BLOCK
 from tests.formats.helpers import tallied, workbook
 

@@ -10,8 +10,7 @@ from typer.testing import CliRunner
 
 from duelist.cli.app import app
 from duelist.errors import DuelistError
-from duelist.formats import totals
-from duelist.formats.logs import read_log
+from duelist.formats.logs import read_log, samples
 
 FAULTS = Path(__file__).parents[1] / "faults"
 
@@ -127,7 +126,7 @@ def test_long_texts_stay_apart_and_short_rows_are_read(save):
 
 
 def test_a_long_log_drops_only_what_never_repeats_within_a_pair(save, monkeypatch):
-    monkeypatch.setattr(totals, "MANY_ENTRIES", 1)
+    monkeypatch.setattr(samples, "MANY_ENTRIES", 1)
     path = save("left,right,winner,user,prompt\nx,y,x,1,p\ny,x,x,1,q\nx,z,x,2,p\n")
     assert kinds(path) == {"user": "rater"}
 

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from duelist.formats import suspects
-from duelist.formats.logs import read_log
+from duelist.formats.logs import read_log, suspects
 
 
 def judged(seed, prompts, repeats, spread, bias=0.0):

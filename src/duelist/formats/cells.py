@@ -44,6 +44,10 @@ def folded(name: object) -> str:
     return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
 
 
+def plain_name(name: str) -> str:
+    return folded(name).removesuffix(".")
+
+
 def column_key(heading: str) -> str:
     """A heading without its case, spaces and punctuation, so that `Model A` is `model_a`."""
     return re.sub(r"[\W_]+", "", heading.casefold())

@@ -13,9 +13,9 @@ from typing import Any
 from duelist.errors import DuelistError
 from duelist.evidence.tallies import MAX_OPTIONS
 from duelist.formats.cells import column_key
-from duelist.formats.json_files import read_json
 from duelist.formats.sources import Source, open_source
-from duelist.formats.tables import Row, Table
+from duelist.formats.tables.json_files import read_json
+from duelist.formats.tables.table import Row, Table
 from duelist.formats.text import MARKDOWN, read_lines, read_text
 from duelist.paths import reading
 from duelist.study.storage import is_study

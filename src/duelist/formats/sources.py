@@ -14,14 +14,14 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from duelist.errors import DuelistError
-from duelist.formats.chess_games import read_games
-from duelist.formats.delimited import DelimitedTable
-from duelist.formats.duckdb_tables import Frame, Parquet
-from duelist.formats.json_files import json_table, tidy_json
 from duelist.formats.limits import MIB, TOO_DEEP, check_unpacked
-from duelist.formats.tables import Table
-from duelist.formats.values import ValuesTable
-from duelist.formats.workbooks import Sheet, choose_sheet, read_sheets
+from duelist.formats.tables.chess_games import read_games
+from duelist.formats.tables.delimited import DelimitedTable
+from duelist.formats.tables.duckdb_tables import Frame, Parquet
+from duelist.formats.tables.json_files import json_table, tidy_json
+from duelist.formats.tables.table import Table
+from duelist.formats.tables.values import ValuesTable
+from duelist.formats.tables.workbooks import Sheet, choose_sheet, read_sheets
 from duelist.paths import expanded
 
 SIGNATURES = {

@@ -6,25 +6,17 @@ from dataclasses import dataclass
 
 from duelist.errors import DuelistError, unknown_name
 from duelist.evidence.tallies import MAX_OPTIONS
-from duelist.formats.cells import is_number, number
-from duelist.formats.database import Database, literals
-from duelist.formats.layouts import BOTH_BAD, SIDES, TIES
-from duelist.formats.outcomes import BOTH_BAD_REMARK, UNJUDGED, OutcomeRule
+from duelist.formats.logs.ignored import FAILED
+from duelist.formats.logs.layouts import BOTH_BAD, TIES
+from duelist.formats.logs.outcomes import BOTH_BAD_REMARK, UNJUDGED, OutcomeRule
+from duelist.formats.logs.side_words import Sides, as_word, synonyms, usual_meanings
+from duelist.formats.tables.database import Database, literals
 
 CODES = ({"0", "1"}, {"1", "2"}, {"-1", "1"}, {"true", "false"}, {"yes", "no"})
 """Published files use each of these in both directions."""
 
-INITIALS = {("home", "away"): ("h", "a"), ("white", "black"): ("w", "b")}
-"""Beside these option columns, D is a draw and 1-0 is a win for the first of the two, wherever it stands."""
-
-FAILED = ("error", "*")
-"""What MT-Bench writes when the judge failed, and chess for a game that was not finished."""
-
-Sides = list[tuple[str, str]]
-
 _ALL_CODES = set().union(*CODES)
 _MOST_SPELLINGS = 3 * MAX_OPTIONS
-_DECORATION = re.compile(r"""[\s_()\[\]"'`]|\*\*|[.!]$|(?<=[a-z])-(?=\w)""")
 
 
 @dataclass(frozen=True)
@@ -40,8 +32,8 @@ class Vocabulary:
     def __post_init__(self) -> None:
         if self.holds not in (None, "names", "sides"):
             raise unknown_name("--winner-holds value", self.holds, ("names", "sides"))
-        values = self.first_won, self.second_won, self.tie, *set(map(_word, self.ignore))
-        given = [_word(value) for value in values if value is not None]
+        values = self.first_won, self.second_won, self.tie, *set(map(as_word, self.ignore))
+        given = [as_word(value) for value in values if value is not None]
         if len(set(given)) < len(given):
             raise DuelistError("--first-won, --second-won, --tie and --ignore need different values")
 
@@ -61,7 +53,7 @@ class WinnerColumn:
         spellings = database.execute(
             f"SELECT DISTINCT {winner}, {winner}_named FROM seen WHERE {winner} <> '' LIMIT {_MOST_SPELLINGS}"
         ).fetchall()
-        self.words = {cell: _word(cell) for cell, _ in spellings}
+        self.words = {cell: as_word(cell) for cell, _ in spellings}
         self.named = [(cell, share) for cell, share in spellings if share is not None]
         self.unnamed = {self.words[cell] for cell, share in spellings if share is None}
         self.meanings = _meanings(self.unnamed, own_sides, said)
@@ -69,7 +61,7 @@ class WinnerColumn:
     def rule(self) -> OutcomeRule:
         shares = (f"WHEN {self._means(share)} THEN {share}" for share in (1, 0.5, 0))
         by_word, blank = f"CASE {' '.join(shares)} END", f"({self.winner} = '' OR {self._means(None)})"
-        remark = f"if({self._spells(map(_word, BOTH_BAD))}, {BOTH_BAD_REMARK}, NULL)"
+        remark = f"if({self._spells(map(as_word, BOTH_BAD))}, {BOTH_BAD_REMARK}, NULL)"
         unknown, clashes = self.unnamed - self.meanings.keys(), self._clashes()
         advice, named = _advice(unknown, self.said), f"{self.winner}_named"
         holds = self.said.holds or (self._likely_reading(clashes) if clashes else "names")
@@ -80,7 +72,7 @@ class WinnerColumn:
             torn = f"{self.winner} IN {literals(clashes)} AND {named} <> coalesce({by_word}, -1)"
             share = f"if({torn}, NULL, {share})"
             advice = "it is also an option's name; say which is meant with --winner-holds names or sides"
-        ignored = self._spells(map(_word, self.said.ignore))
+        ignored = self._spells(map(as_word, self.said.ignore))
         return OutcomeRule(f"({blank} AND {named} IS NULL OR {ignored})", share, advice, remark)
 
     def _means(self, share: float | None) -> str:
@@ -136,51 +128,17 @@ def named_share(winner: str, said: Vocabulary) -> str:
             WHEN {b} || '>' || {a} THEN 0 WHEN {a} || '<' || {b} THEN 0 END END"""
 
 
-def _word(cell: object) -> str:
-    """A cell as it is looked up: `Model A` is `model_a`, `[[A]]` is `A` and `1.0` is `1`. Signs stay."""
-    text = str(cell).strip()
-    if is_number(text):
-        return f"{number(text):.15g}"
-    return _DECORATION.sub("", text.casefold()).replace("–", "-") or text
-
-
-def _synonyms(word: str) -> list[str]:
-    """The ways to write what a word says: A>B is also A>>B, B<A and B<<A."""
-    if not (parts := re.fullmatch(r"(\w+)(>+|<+|=+)(\w+)", word)):
-        return [word]
-    left, sign, right = parts[1], parts[2][0], parts[3]
-    mirrored = {">": "<", "<": ">", "=": "="}[sign]
-    return [way for n in (1, 2) for way in (left + sign * n + right, right + mirrored * n + left)]
-
-
-def _usual_meanings(own_sides: Sides, only_own: bool) -> dict[str, float]:
-    """The words for the sides, and for how they compare."""
-    sides, meanings = [*([] if only_own else SIDES), *own_sides], {}
-    for names, initials in INITIALS.items():
-        for step in (1, -1):
-            if names[::step] in own_sides:
-                sides = [pair for pair in sides if pair != ("a", "b")]
-                sides += [(pair[::step][0], pair[::step][1]) for pair in (initials, ("1-0", "0-1"))]
-                meanings["d"] = 0.5
-    for first, second in (map(_word, pair) for pair in sides):
-        if not first.isdigit():
-            meanings |= {first: 1.0, second: 0.0}
-        for sign, share in {">": 1.0, "=": 0.5, "<": 0.0}.items():
-            meanings |= dict.fromkeys(_synonyms(first + sign + second), share)
-    return meanings
-
-
 def _meanings(unnamed: set[str], own_sides: Sides, said: Vocabulary) -> dict[str, float | None]:
     """The first option's share for each word, or None for a word that means no outcome."""
     given = ((said.first_won, 1.0), (said.second_won, 0.0), (said.tie, 0.5))
-    explained = {_word(value): share for value, share in given if value is not None}
-    usual = _usual_meanings(own_sides, said.explains_sides)
+    explained = {as_word(value): share for value, share in given if value is not None}
+    usual = usual_meanings(own_sides, said.explains_sides)
     if any(usual.get(word) == 1 - share != 0.5 for word, share in explained.items()):
         usual = {}  # The user reads a side the other way round, so no usual word can be trusted.
-    meanings: dict[str, float | None] = dict.fromkeys(map(_word, UNJUDGED + FAILED))
-    meanings |= dict.fromkeys(map(_word, (*TIES, "a=b", "b=a")), 0.5) | usual
-    meanings |= {synonym: share for word, share in explained.items() for synonym in _synonyms(word)}
-    meanings |= explained | dict.fromkeys(map(_word, said.ignore))
+    meanings: dict[str, float | None] = dict.fromkeys(map(as_word, UNJUDGED + FAILED))
+    meanings |= dict.fromkeys(map(as_word, (*TIES, "a=b", "b=a")), 0.5) | usual
+    meanings |= {synonym: share for word, share in explained.items() for synonym in synonyms(word)}
+    meanings |= explained | dict.fromkeys(map(as_word, said.ignore))
     sides = [word for word, share in explained.items() if share != 0.5]
     others = [word for word in unnamed - meanings.keys() if {*sides, word} in CODES]
     if len(sides) == len(others) == 1:

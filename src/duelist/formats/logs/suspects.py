@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from duelist.arrays import Floats, Ints
-from duelist.formats.samples import spare_columns
-from duelist.formats.tallying import Tallying, cell, name
+from duelist.formats.logs.sample_headings import spare_columns
+from duelist.formats.logs.tallying import Tallying, cell, name
 
 MOST_ROWS = 100_000
 """Of a longer log, about this many rows are tested: all those of the pairs that were compared most."""
@@ -80,12 +80,13 @@ def _fetch(tallying: Tallying, values: list[int]) -> dict[str, Any]:
         wanted = ", ".join(f"{code}::UBIGINT" for (code,) in busiest)
         names = (name(f"tidy({cell(at)})" for at in option) for option in (layout.first, layout.second))
         where = f"{pair(*names)} IN ({wanted})"
-    hashes = ", ".join(f"hash(v{column}) AS v{column}" for column in values)
+    # `tidy` would take longer to plan than to run, where there are hundreds of columns.
+    hashes = [f"hash(nullif(trim(c{column}), '')) AS v{column}" for column in values]
     # Sorting makes the result the same however the rows are arranged.
     rows: dict[str, Any] = run(
         f"""FROM (SELECT hash(part, least(first, second), greatest(first, second)) AS pair,
-            first > second AS swapped, if(first > second, 1 - share, share) AS share, count, {hashes}
-        FROM {tallying.each_row(values, where)} WHERE status = 'judged' AND count > 0 LIMIT {5 * MOST_ROWS}
+            first > second AS swapped, if(first > second, 1 - share, share) AS share, count, COLUMNS('^v')
+        FROM {tallying.each_row(hashes, where)} WHERE status = 'judged' AND count > 0 LIMIT {5 * MOST_ROWS}
         ) t ORDER BY hash(t)"""
     ).fetchnumpy()
     return rows

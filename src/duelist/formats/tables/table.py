@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 
 from duelist.errors import DuelistError
 from duelist.formats.cells import decimal_marks
-from duelist.formats.database import Database, file_arguments, literal
 from duelist.formats.limits import MAX_COLUMNS, MAX_ROW_BYTES, TOO_LONG
+from duelist.formats.tables.database import Database, file_arguments, list_as_columns, literal
 
 HEAD_ROWS = 50
 """How far down a header is looked for."""
@@ -132,10 +132,10 @@ class Table(ABC):
         checked = f"""CASE WHEN len(cells) BETWEEN {needed} AND {width} THEN cells
             WHEN {_BLANK.format(f"cells[if(len(cells) < {needed}, 1, {width + 1}):]")} THEN cells
             WHEN cells IS NOT NULL THEN error('ragged') END"""
-        columns = ", ".join(f"cells[{column + 1}] AS c{column}" for column in range(max(needed, width)))
         counted = f"count(*) AS n FROM {lines} GROUP BY line" if merge else f"1 AS n FROM {lines}"
         split = f"SELECT string_split({line}, {literal(separator)}) AS cells, {counted}"
-        return f"(SELECT {columns}, n FROM (SELECT {checked} AS cells, n FROM ({split})))"
+        rows = f"SELECT {checked} AS cells, n FROM ({split})"
+        return f"(SELECT {list_as_columns(max(needed, width))}, n FROM ({rows}))"
 
     def unreadable(self, error: Exception) -> DuelistError:
         """DuckDB does not know where a faulty row is, so the table is walked to find it."""

@@ -1,16 +1,17 @@
 """The layouts of logs that are known, and the flags that describe any other."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import chain, combinations, takewhile
+from itertools import chain, takewhile
 
 from duelist.formats.cells import column_key
-from duelist.formats.tables import Row
+from duelist.formats.tables.table import Row
 
 Column = str | int
 """A column's heading, or its number from 1."""
+Columns = tuple[int, ...]
 
 JUDGED_THINGS = ("model", "condition", "option", "item", "system", "candidate")
-"""Players and teams are not among them: their ranks are from before the match, and not its outcome."""
 
 SHOWN_PAIRS = (
     *(("first", "second"), ("left", "right")),
@@ -52,18 +53,6 @@ OUTCOMES = (
 ALPACA_EVAL = ("generator_1", "preference")
 """Only beside this option column is a preference known to run from 1 to 2."""
 
-WINNER_AND_LOSER = (
-    *((f"winner{end}", f"loser{end}") for end in ("", "_name", "_id")),
-    *(("chosen", "not_chosen"), ("candidate_chosen", "candidate_not_chosen")),
-)
-
-_SCORE = "?{0}_score|score_{0}|{0}_goals|goals_{0}|{0}_points|points_{0}|{0}_pts|pts_{0}"
-SIGNS_OF_A_TIE = f"?tie|draw|is_tie|is_draw {_SCORE} {_SCORE.replace('0', '1')} ?result|outcome ?score"
-"""Beside a winner and a loser, the columns that may show that neither won."""
-
-RANKED = "{0}{1}|{0}{1}_id|{0}{1}_name {0}{1}_rank|rank_{0}{1}|rank_{1}"
-"""The columns of an option and of its rank in the row, where {0} is a judged thing and {1} is its label."""
-
 FLAGS = {
     "share": ("share",),
     "counts": ("first_wins", "second_wins", "ties"),
@@ -78,12 +67,12 @@ class Layout:
     """Columns are counted from 0. An option's name may span several."""
 
     header: Row
-    first: tuple[int, ...]
-    second: tuple[int, ...]
+    first: Columns
+    second: Columns
     kind: str
     outcome: tuple[int | None, ...]
     ordered: bool = False
-    ranked: tuple[tuple[int, ...], ...] = ()
+    ranked: tuple[Columns, ...] = ()
     """Each option's column and its rank's, if a row ranks several. The fields above hold the first two."""
     extras: dict[str, int] = field(default_factory=dict)
     """The columns for `by` and `count`, if there are any."""
@@ -98,17 +87,35 @@ class Layout:
         return sorted({column for column in used if column is not None})
 
     @property
-    def stand_ins(self) -> list[dict[int, int]]:
-        """For each pair of options that a row ranks, the columns that take the place of the first two."""
-        pairs = [a + b for a, b in combinations(self.ranked, 2)]
-        return [dict(zip(pairs[0], pair, strict=True)) for pair in pairs]
-
-    @property
     def sides(self) -> list[tuple[str, str]]:
         return side_words(self.header.cell(self.first[0]), self.header.cell(self.second[0]))
 
     def heading(self, column: int) -> str:
         return self.header.cell(column) or f"column {column + 1}"
+
+
+class Headings:
+    """A row's cells, looked up as headings."""
+
+    def __init__(self, row: Row) -> None:
+        self.row = row
+        self.keys = {column_key(cell): column for column, cell in reversed(list(enumerate(row.cells)))}
+
+    def known(self, *headings: str) -> int | None:
+        return next((self.keys[key] for key in map(column_key, headings) if key and key in self.keys), None)
+
+    def pairs(self, headings: Sequence[tuple[str, str]]) -> list[tuple[Columns, Columns]]:
+        found = (map(self.known, pair) for pair in headings)
+        return [((a,), (b,)) for a, b in found if a is not None and b is not None]
+
+    def matching(self, patterns: str, sides: Sequence[tuple[str, str]]) -> tuple[int | None, ...]:
+        """The columns for patterns such as those in `OUTCOMES`, or none if one that is needed is absent."""
+        columns = {
+            pattern: self.known(*(name.format(*side) for name in pattern.split("|") for side in sides))
+            for pattern in patterns.split()
+        }
+        complete = all(column is not None or pattern.startswith("?") for pattern, column in columns.items())
+        return tuple(columns.values()) if complete else ()
 
 
 def side_words(first: str, second: str) -> list[tuple[str, str]]:

@@ -12,11 +12,11 @@ import numpy as np
 from duelist.arrays import Flags, Floats, Name
 from duelist.errors import DuelistError
 from duelist.formats.cells import THOUSANDS, decimal_marks, folded, is_number, number
-from duelist.formats.labels import Block, counts_up, frame_block, table_block
 from duelist.formats.limits import check_side
-from duelist.formats.matrix_rows import MatrixRow, plain_numbers
+from duelist.formats.matrices.labels import Block, counts_up, frame_block, table_block
+from duelist.formats.matrices.rows import MatrixRow, plain_numbers
 from duelist.formats.sources import Source
-from duelist.formats.tables import Table
+from duelist.formats.tables.table import Table
 
 SELF_PLAY = (0, 0.5, 1, 50, 100)
 """What people put on the diagonal of a matrix of chances or percentages."""

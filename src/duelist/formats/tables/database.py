@@ -74,6 +74,11 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def list_as_columns(width: int) -> str:
+    """The list `cells` as c0, c1, …."""
+    return ", ".join(f"cells[{column + 1}] AS c{column}" for column in range(width))
+
+
 def file_literal(path: Path) -> str:
     """This one local file, not a pattern or a URL."""
     return literal(glob.escape(str(path.resolve())))

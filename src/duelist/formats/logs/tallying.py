@@ -1,15 +1,23 @@
 """DuckDB's pass over a log, which leaves a table `totals` with equal rows counted together."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from duelist.errors import DuelistError
 from duelist.evidence.tallies import MAX_OPTIONS
-from duelist.formats.database import Database, literal, literals
 from duelist.formats.export import FORMULA
-from duelist.formats.layouts import Layout
-from duelist.formats.outcomes import KINDS, UNJUDGED, OutcomeRule, number_macros
-from duelist.formats.tables import HEAD_ROWS, Table
-from duelist.formats.winner_column import FAILED, Vocabulary, WinnerColumn, named_share, two_games
+from duelist.formats.logs.ignored import left_out
+from duelist.formats.logs.layouts import Layout
+from duelist.formats.logs.outcomes import KINDS, OutcomeRule, number_macros
+from duelist.formats.logs.rankings import pair_by_pair, ranks_rule, stand_ins
+from duelist.formats.logs.winner_and_loser import winner_first_rule
+from duelist.formats.logs.winner_column import Vocabulary, WinnerColumn, named_share, two_games
+from duelist.formats.tables.database import Database, literal
+from duelist.formats.tables.table import HEAD_ROWS, Table
+
+_RULES: dict[str, Callable[..., OutcomeRule]] = KINDS | {
+    "winner-first": winner_first_rule,
+    "ranks": ranks_rule,
+}
 
 _FEW_VALUES = ("winner", "winner-first", "one-hot")
 """Kinds whose rows repeat so much that it pays to count equal rows before reading any."""
@@ -32,28 +40,25 @@ class Tallying:
         import duckdb
 
         self.database, self.table, self.layout, self.said = database, table, layout, said
+        self.samples, self._cells = list(samples), ", ".join(map(cell, layout.columns))
         marks = table.decimal_marks(layout.outcome) if layout.kind == "scores" else set()
         has_numbers = layout.kind != "winner" or "count" in layout.extras
         database.execute((number_macros(marks) if has_numbers else "") + _text_macros(table))
         try:
             self.scan = self._scan(merge=False)
             self._refuse_endless_names()
-            self._tally(list(samples))
+            self._tally()
         except duckdb.Error as error:
             raise table.unreadable(error) from None
 
-    def each_row(self, values: Iterable[int] = (), where: str = "true") -> str:
-        """SQL for the rows as `totals` has them, but one by one, and with the values in other columns."""
-        return self._judged(
-            self._tidied(f"SELECT {self._cells(values)}, 1 AS n FROM {self.scan} WHERE {where}")
-        )
+    def each_row(self, values: Iterable[str] = (), where: str = "true") -> str:
+        """SQL for the rows as `totals` has them, but one by one, and with other `values` selected."""
+        selected = ", ".join([self._cells, *values])
+        return self._judged(self._tidied(f"SELECT {selected}, 1 AS n FROM {self.scan} WHERE {where}"))
 
     def _scan(self, merge: bool) -> str:
         needed = max(*self.layout.columns, *self.layout.named) + 1
-        return _pair_by_pair(self.table.scan(self.database, self.layout.header, needed, merge), self.layout)
-
-    def _cells(self, values: Iterable[int]) -> str:
-        return ", ".join([*map(cell, self.layout.columns), *(f"label(c{at}) AS v{at}" for at in values)])
+        return pair_by_pair(self.table.scan(self.database, self.layout.header, needed, merge), self.layout)
 
     def _refuse_endless_names(self) -> None:
         """If the first rows are full of new names, count those in the next ones before reading them all."""
@@ -64,33 +69,31 @@ class Tallying:
             distinct = f"SELECT count(DISTINCT name) FROM ({opening}) WHERE name <> ''"
             check_option_count(self.database.execute(distinct).fetchall()[0][0], self.table)
 
-    def _tally(self, samples: list[int]) -> None:
+    def _tally(self) -> None:
         layout, run = self.layout, self.database.execute
-        if layout.kind in _FEW_VALUES:
+        labels = [f"label(c{at}) AS v{at}" for at in self.samples]
+        if few := layout.kind in _FEW_VALUES:
             # With no other column, such as an id, whole rows repeat and are split only once.
             scan = self._scan(merge=len(layout.columns) == len(layout.header.cells))
-            distinct = f"SELECT {self._cells(samples)}, sum(n)::BIGINT AS n FROM {scan} GROUP BY ALL"
-            run(f"CREATE OR REPLACE TEMP TABLE seen AS FROM {self._tidied(distinct)}")
+            distinct = f"SELECT {', '.join([self._cells, *labels])}, sum(n)::BIGINT AS n FROM {scan}"
+            run(f"CREATE TEMP TABLE seen AS FROM {self._tidied(f'{distinct} GROUP BY ALL')}")
         self.rule = self._rule()
         # Grouping `seen` again would save few rows.
-        rows, total = (
-            (self._judged("seen"), "") if layout.kind in _FEW_VALUES else (self.each_row(samples), "sum")
-        )
+        total, rows = ("", self._judged("seen")) if few else ("sum", f"{self.each_row(labels)} GROUP BY ALL")
         run(
-            f"""CREATE OR REPLACE TEMP TABLE totals AS
-            SELECT part, first, second, share, status, remark, {"".join(f"v{at}, " for at in samples)}
-                {total}(count) AS count, {total}(n / {self.rule.entries}) AS rows
-            FROM {rows} {"GROUP BY ALL" if total else ""};
+            f"""CREATE TEMP TABLE totals AS
+            SELECT part, first, second, share, status, remark, {"".join(f"v{at}, " for at in self.samples)}
+                {total}(count) AS count, {total}(n / {self.rule.entries}) AS rows FROM {rows};
             DROP TABLE IF EXISTS seen"""
         )
         if run(f"FROM totals WHERE status IN {_FAULTS} LIMIT 1").fetchall():
-            faults = f"SELECT status, {self._cells(())} FROM {self.each_row()} WHERE status IN {_FAULTS}"
+            faults = f"SELECT status, {self._cells} FROM {self.each_row()} WHERE status IN {_FAULTS}"
             raise self._fault(*run(f"{faults} LIMIT 1").fetchall()[0])
 
     def _rule(self) -> OutcomeRule:
         cells = map(cell, self.layout.outcome)
         if self.layout.kind != "winner":
-            return KINDS[self.layout.kind](*cells)
+            return _RULES[self.layout.kind](*cells)
         games = [WinnerColumn(self.database, each, self.layout.sides, self.said).rule() for each in cells]
         return games[0] if len(games) == 1 else two_games(*games)
 
@@ -118,24 +121,11 @@ class Tallying:
                 WHEN repeats IS NULL THEN 'uncounted'
                 WHEN first = second THEN 'self'
                 WHEN share + times IS NULL THEN 'unknown'
-                ELSE 'judged' END AS status, if(blank, excuse, kind_of_tie) AS remark
+                ELSE 'judged' END AS status, if(blank, ignored, kind_of_tie) AS remark
             FROM (SELECT *, {cell(layout.extras.get("by"))} AS part, ({rule.share})::DOUBLE AS share,
                 {rule.times} AS times, {1 if count is None else f"times(c{count})"} AS repeats,
-                {self._left_out()}, {rule.remark}::VARCHAR AS kind_of_tie FROM {source}))"""
-
-    def _left_out(self) -> str:
-        """SQL for whether a row has no outcome, and for the value that says so unless that is a blank."""
-        layout = self.layout
-        columns = layout.first if layout.kind == "winner-first" else ()
-        cells = [cell(at) for at in (*columns, *layout.outcome) if at is not None]
-        marks = [str(value).strip().lower() for value in self.said.ignore]
-        marks += [f"{mark}.0" for mark in marks] + ([] if columns or layout.kind == "winner" else [*FAILED])
-        blank = " OR ".join(
-            [self.rule.blank, *(f"lower({each}) IN {literals(marks)}" for each in cells if marks)]
-        )
-        shown = literals(mark for mark in (*marks, *FAILED) if mark not in UNJUDGED)
-        excuses = " ".join(f"WHEN lower({each}) IN {shown} THEN {each}" for each in cells)
-        return f"{blank} AS blank, if(blank, CASE {excuses} END, NULL) AS excuse"
+                {left_out(layout, rule.blank, self.said.ignore)},
+                {rule.remark}::VARCHAR AS kind_of_tie FROM {source}))"""
 
     def _fault(self, status: str, *cells: str) -> DuelistError:
         """The error for a faulty row. DuckDB does not know where it was, so the file is walked to find it."""
@@ -144,7 +134,7 @@ class Tallying:
         places = (
             (row.number, moved)
             for row in self.table.rows()
-            for moved in layout.stand_ins or [{}]
+            for moved in stand_ins(layout) or [{}]
             if row.number > layout.header.number
             and all(row.cell(moved.get(at, at)) == text for at, text in found.items())
         )
@@ -193,18 +183,3 @@ def _text_macros(table: Table) -> str:
     return f"""CREATE TEMP MACRO tidy(x) AS if({plain}, x, {trimmed});
         CREATE TEMP MACRO short(x) AS if(strlen(x) > 100, left(x, 60) || '… ' || hex(hash(x)), x);
         CREATE TEMP MACRO label(x) AS short(tidy(x));"""
-
-
-def _pair_by_pair(scan: str, layout: Layout) -> str:
-    """`scan`, with a row that ranks more than two options written once for each pair of them."""
-    if len(pairs := layout.stand_ins) < 2:
-        return scan
-    moved = (f"unnest([{', '.join(cell(pair[at]) for pair in pairs)}]) AS c{at}" for at in pairs[0])
-    # A row may rank fewer options than there are columns for, and a header may come again.
-    in_use = (
-        f"(tidy(c{option}) <> '' OR NOT (missing(tidy(c{rank})) OR tidy(c{rank}) = '-1'))"
-        for option, rank in layout.ranked[:2]
-    )
-    rank = layout.ranked[0][1]
-    rows = f"{scan} WHERE tidy(c{rank}) <> {literal(layout.header.cell(rank))}"
-    return f"(FROM (SELECT * REPLACE ({', '.join(moved)}) FROM {rows}) WHERE {' AND '.join(in_use)})"

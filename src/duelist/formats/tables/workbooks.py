@@ -9,7 +9,7 @@ from typing import Any
 
 from duelist.errors import DuelistError
 from duelist.formats.limits import MIB, check_unpacked
-from duelist.formats.tables import Table
+from duelist.formats.tables.table import Table
 
 MAX_SHEET_ROWS = 2**20
 """Excel's own limit. A row numbered far beyond it would stand for endless blank ones."""

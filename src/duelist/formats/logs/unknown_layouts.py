@@ -5,9 +5,9 @@ from itertools import chain, combinations
 
 from duelist.errors import DuelistError
 from duelist.formats.cells import MISSING, is_number, number
-from duelist.formats.layouts import SIDES, TIES, side_words
-from duelist.formats.tables import Table
-from duelist.formats.winner_column import CODES
+from duelist.formats.logs.layouts import SIDES, TIES, side_words
+from duelist.formats.logs.winner_column import CODES
+from duelist.formats.tables.table import Table
 from duelist.wording import printable
 
 _MOST_COLUMNS = 100

@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from duelist.formats.database import Database, connect, file_arguments, file_literal, identifier
 from duelist.formats.limits import MIB, check_unpacked
-from duelist.formats.tables import Row, Table
+from duelist.formats.tables.database import Database, connect, file_arguments, file_literal, identifier
+from duelist.formats.tables.table import Row, Table
 
 _ODD_TYPES = ("period", "interval", "complex", "Sparse")
 

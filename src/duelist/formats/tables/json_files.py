@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from duelist.errors import DuelistError
-from duelist.formats.database import Database, file_arguments, literal
-from duelist.formats.duckdb_tables import DuckdbTable
 from duelist.formats.limits import MAX_DEPTH, MAX_ROW_BYTES, MIB, TOO_DEEP, TOO_LONG
-from duelist.formats.tables import Table
+from duelist.formats.tables.database import Database, file_arguments, list_as_columns, literal
+from duelist.formats.tables.duckdb_tables import DuckdbTable
+from duelist.formats.tables.key_paths import KeyPath, dotted, key_paths, pointer
+from duelist.formats.tables.table import Table
+from duelist.formats.tables.values import ValuesTable
 from duelist.formats.text import open_text, read_lines, read_text
-from duelist.formats.values import KeyPath, ValuesTable, dotted, key_paths
 
 MAX_LOADED_BYTES = 256 * MIB
 
@@ -36,15 +37,10 @@ class JsonObjects(DuckdbTable):
     def text_columns(self, database: Database) -> tuple[list[str], str]:
         if self._paths is None:
             self._paths = key_paths(self._structures(database))
-        pointers = [
-            literal("".join("/" + key.replace("~", "~0").replace("/", "~1") for key in path))
-            for path in self._paths or [("",)]
-        ]
+        pointers = [literal(pointer(path)) for path in self._paths or [("",)]]
         cells = f"SELECT json_extract_string(json, [{', '.join(pointers)}]) AS cells"
-        columns = ", ".join(f"cells[{column + 1}] AS c{column}" for column in range(len(pointers)))
-        return list(
-            map(dotted, self._paths)
-        ), f"(SELECT {columns} FROM ({cells} FROM {self.relation(database)}))"
+        scan = f"(SELECT {list_as_columns(len(pointers))} FROM ({cells} FROM {self.relation(database)}))"
+        return list(map(dotted, self._paths)), scan
 
     def _structures(self, database: Database) -> Iterator[dict[str, Any]]:
         """Every different arrangement of keys in the whole file, in the order first seen."""

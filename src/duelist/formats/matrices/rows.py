@@ -6,7 +6,7 @@ import numpy as np
 
 from duelist.arrays import Floats
 from duelist.formats.export import unprotect
-from duelist.formats.tables import CELL_BREAK, SEPARATOR
+from duelist.formats.tables.table import CELL_BREAK, SEPARATOR
 
 _GAP = f"{SEPARATOR}nan{SEPARATOR}"
 

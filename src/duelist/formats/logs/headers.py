@@ -1,19 +1,19 @@
 """Finding a log's header, and in it the layout."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
-from string import ascii_lowercase
 
 from duelist.errors import DuelistError, unknown_name
-from duelist.formats import layouts
 from duelist.formats.cells import column_key, is_number
-from duelist.formats.layouts import Column, Layout
-from duelist.formats.tables import Row, Table
+from duelist.formats.logs import layouts
+from duelist.formats.logs.layouts import Column, Columns, Headings, Layout
+from duelist.formats.logs.rankings import ranking_layouts
+from duelist.formats.logs.winner_and_loser import WINNER_AND_LOSER, winner_first_layout
+from duelist.formats.tables.table import Row, Table
 
-Flags = dict[str, Sequence[Column]]
-Columns = tuple[int, ...]
+Flags = Mapping[str, Sequence[Column]]
 
 GROUPINGS = ("rater", "case", "category")
 """The flags that may be repeated."""
@@ -25,7 +25,6 @@ _NUMBERED = re.compile(r"(column )?\d[\d+]*")
 
 def find_layout(table: Table, flags: Flags) -> Layout | None:
     """The layout that the flags and the header describe, if they describe one."""
-    _check_flags(flags)
     headers = [_Header(table, row, flags) for row in table.head]
     if layout := next(filter(None, map(_Header.layout, headers)), None):
         return layout
@@ -35,7 +34,10 @@ def find_layout(table: Table, flags: Flags) -> Layout | None:
     return None
 
 
-def _check_flags(flags: Flags) -> None:
+def check_flags(flags: Flags) -> None:
+    roles = ["first", "second", "loser", *chain(*layouts.FLAGS.values()), *_EXTRAS, *GROUPINGS]
+    for role in flags.keys() - roles:
+        raise unknown_name("argument", role, roles)
     partners = [("first", "second"), ("first_score", "second_score"), ("first_wins", "second_wins")]
     needs = [*partners, *(pair[::-1] for pair in partners), ("loser", "winner"), ("ties", "first_wins")]
     for given, needed in needs:
@@ -47,12 +49,12 @@ def _check_flags(flags: Flags) -> None:
         )
 
 
-class _Header:
+class _Header(Headings):
     """One row, tried as the header."""
 
     def __init__(self, table: Table, row: Row, flags: Flags) -> None:
-        self.table, self.row, self.flags = table, row, flags
-        self.keys = {column_key(cell): column for column, cell in reversed(list(enumerate(row.cells)))}
+        super().__init__(row)
+        self.table, self.flags = table, flags
 
     def find(self, wanted: Column) -> Columns:
         """The column that the user means, by heading or by number, or the several that + joins."""
@@ -62,7 +64,7 @@ class _Header:
         if text.isdecimal() and int(text) <= self._width():
             is_title = self.row.number < self.table.widest_row().number and not self._recurs()
             return (int(text) - 1,) if int(text) and not is_title else ()
-        column = self.row.cells.index(text) if text in self.row.cells else self._known(text)
+        column = self.row.cells.index(text) if text in self.row.cells else self.known(text)
         if column is not None:
             return (column,)
         parts = list(map(self.find, text.split("+"))) if "+" in text else []
@@ -81,7 +83,7 @@ class _Header:
         if layout.first == layout.second:
             raise self.table.error("both options cannot come from one column; name two")
         extras = {role: given[role][0] for role in _EXTRAS if role in given}
-        if layout.kind != "counts" and (count := self._known("count")) is not None:
+        if layout.kind != "counts" and (count := self.known("count")) is not None:
             extras.setdefault("count", count)
         named = {column: role for role in GROUPINGS for column in given.get(role, ())}
         if len(named) < sum(len(set(given.get(role, ()))) for role in GROUPINGS):
@@ -95,18 +97,6 @@ class _Header:
                 raise self.table.error(f"two columns are headed {heading!r}; rename one", self.row.number)
         return layout
 
-    def _known(self, *headings: str) -> int | None:
-        return next((self.keys[key] for key in map(column_key, headings) if key and key in self.keys), None)
-
-    def _matching(self, patterns: str, sides: Sequence[tuple[str, str]] = (("", ""),)) -> list[int | None]:
-        """The columns for one line of `layouts.OUTCOMES`, or none if one that is needed is absent."""
-        columns = {
-            pattern: self._known(*(name.format(*side) for name in pattern.split("|") for side in sides))
-            for pattern in patterns.split()
-        }
-        complete = all(column is not None or pattern.startswith("?") for pattern, column in columns.items())
-        return list(columns.values()) if complete else []
-
     def _width(self) -> int:
         return max(len(row.cells) for row in self.table.head)
 
@@ -118,40 +108,19 @@ class _Header:
     def _readings(self, given: dict[str, Columns]) -> Iterator[Layout]:
         """The layouts that fit, the preferred one first."""
         if "loser" in given and "first" not in given:
-            yield self._winner_first(given["winner"], given["loser"])
-        shown, other = self._pairs(layouts.SHOWN_PAIRS), self._pairs(layouts.OTHER_PAIRS)
+            yield winner_first_layout(self, given["winner"], given["loser"])
+        shown, other = self.pairs(layouts.SHOWN_PAIRS), self.pairs(layouts.OTHER_PAIRS)
         for pair in [(given["first"], given["second"])] if "first" in given else shown + other:
             for kind, outcome in self._outcomes(given, *pair):
                 if kind == "winner" and outcome in pair:
-                    yield self._winner_first(*(pair if outcome == pair[0] else pair[::-1]))
+                    yield winner_first_layout(self, *(pair if outcome == pair[0] else pair[::-1]))
                 else:
                     # Totals record no order, and two games hold both orders.
                     has_order = kind != "counts" and (kind, len(outcome)) != ("winner", 2)
                     yield Layout(self.row, *pair, kind, outcome, has_order and pair not in other)
         if given.keys() <= {*_EXTRAS, *GROUPINGS}:
-            yield from (self._winner_first(*pair) for pair in self._pairs(layouts.WINNER_AND_LOSER))
-            yield from self._rankings(shown)
-
-    def _pairs(self, headings: Sequence[tuple[str, str]]) -> list[tuple[Columns, Columns]]:
-        found = (map(self._known, pair) for pair in headings)
-        return [((a,), (b,)) for a, b in found if a is not None and b is not None]
-
-    def _winner_first(self, winner: Columns, loser: Columns) -> Layout:
-        sides = layouts.side_words(self.row.cell(winner[0]), self.row.cell(loser[0]))
-        sides += [("winner", "loser"), ("winning", "losing"), ("w", "l")]
-        signs = (None if at in winner + loser else at for at in self._matching(layouts.SIGNS_OF_A_TIE, sides))
-        return Layout(self.row, winner, loser, "winner-first", tuple(signs))
-
-    def _rankings(self, shown: list[tuple[Columns, Columns]]) -> Iterator[Layout]:
-        for thing in layouts.JUDGED_THINGS if any("rank" in key for key in self.keys) else ():
-            labels = chain(map(str, range(len(self.keys))), ascii_lowercase)
-            places = (self._matching(layouts.RANKED, [(thing, label)]) for label in labels)
-            ranked = tuple(tuple(at for at in place if at is not None) for place in places if place)
-            if len(ranked) > 1:
-                (first, first_rank), (second, second_rank) = ranked[:2]
-                pair = (first,), (second,)
-                ordered = len(ranked) == 2 and pair in shown
-                yield Layout(self.row, *pair, "ranks", (first_rank, second_rank), ordered, ranked)
+            yield from (winner_first_layout(self, *pair) for pair in self.pairs(WINNER_AND_LOSER))
+            yield from ranking_layouts(self)
 
     def _outcomes(
         self, given: dict[str, Columns], first: Columns, second: Columns
@@ -159,13 +128,13 @@ class _Header:
         for kind, roles in layouts.FLAGS.items():
             if roles[0] in given:
                 yield kind, tuple(given[role][0] for role in roles if role in given)
-        generator, preference = map(self._known, layouts.ALPACA_EVAL)
+        generator, preference = map(self.known, layouts.ALPACA_EVAL)
         if (generator,) == first and preference is not None:
             yield "preference", (preference,)
         sides = layouts.side_words(self.row.cell(first[0]), self.row.cell(second[0]))
         for kind, patterns in layouts.OUTCOMES:
-            if columns := self._matching(patterns, sides):
-                yield kind, tuple(columns)
+            if columns := self.matching(patterns, sides):
+                yield kind, columns
 
     def _perhaps_headless(self, layout: Layout) -> Layout:
         """Columns given by number may have no header, and then this row is a comparison like the others."""

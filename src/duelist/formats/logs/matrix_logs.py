@@ -7,13 +7,13 @@ import numpy as np
 from duelist.arrays import Floats, Name
 from duelist.errors import DuelistError
 from duelist.evidence.tallies import Tallies
-from duelist.formats.ballots import read_ballots
 from duelist.formats.cells import is_number, number
-from duelist.formats.grids import has_row_of_numbers, read_grid
-from duelist.formats.matrices import win_counts
+from duelist.formats.logs.ballots import read_ballots
+from duelist.formats.logs.totals import Log
+from duelist.formats.matrices.chances import win_counts
+from duelist.formats.matrices.grids import has_row_of_numbers, read_grid
 from duelist.formats.sources import Source
-from duelist.formats.tables import Table
-from duelist.formats.totals import Log
+from duelist.formats.tables.table import Table
 from duelist.wording import counted
 
 

@@ -4,13 +4,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from duelist.formats.cells import MISSING, THOUSANDS
-from duelist.formats.database import literal, literals
-from duelist.formats.layouts import TIES
+from duelist.formats.tables.database import literal, literals
 
 UNJUDGED = (*MISSING, "skip", "skipped")
 
 BOTH_BAD_REMARK = literal('had the answer "both bad"')
-EQUAL_SCORES_REMARK = literal("named a winner but had equal scores")
 
 
 class OutcomeRule(NamedTuple):
@@ -65,22 +63,6 @@ def _first_won(cell: str) -> OutcomeRule:
     return OutcomeRule(f"missing({cell})", f"flag({cell})", "write 1 if the first option won, and 0 if not")
 
 
-def _winner_first(tie: str, winners_score: str, losers_score: str, result: str, score: str) -> OutcomeRule:
-    """A tie flag has the last word, since a shoot-out may settle equal scores."""
-    won, lost = f"number({winners_score})", f"number({losers_score})"
-    halves = (rf"regexp_extract({text}, '^(\d+) ?[-–:] ?(\d+)$', ['a', 'b'])" for text in (result, score))
-    equal = " OR ".join([f"{won} = {lost}", *(f"number({each}.a) = number({each}.b)" for each in halves)])
-    given = f"NOT missing({winners_score}) AND NOT missing({losers_score})"
-    return OutcomeRule(
-        "first = '' AND second = ''",
-        f"""CASE WHEN NOT missing({tie}) THEN 1 - flag({tie}) / 2
-            WHEN lower({result}) IN {literals([*TIES, "d"])} OR {equal} THEN 0.5
-            WHEN {given} AND ({won} IS NULL) <> ({lost} IS NULL) THEN NULL ELSE 1 END""",
-        "write scores as plain numbers, and a tie flag as 1 for a tie and 0 or nothing otherwise",
-        remark=f"if(missing({tie}) AND ({equal}), {EQUAL_SCORES_REMARK}, NULL)",
-    )
-
-
 def _preference(cell: str) -> OutcomeRule:
     share = f"if(number({cell}) = 0, 0.5, 2 - within(number({cell}), 1, 2))"
     return OutcomeRule(f"missing({cell})", share, "a preference runs from 1 (first) to 2 (second), or is 0")
@@ -91,15 +73,6 @@ def _scores(first: str, second: str) -> OutcomeRule:
         f"missing({first}) OR missing({second})",
         f"(ahead({first}, {second}) + 1) / 2",
         "write scores as plain numbers, with no thousands mark",
-    )
-
-
-def _ranks(first: str, second: str) -> OutcomeRule:
-    """The lower rank wins. WMT writes -1 for a system that was not ranked."""
-    return OutcomeRule(
-        f"missing({first}) OR missing({second}) OR -1 IN (number({first}), number({second}))",
-        f"(sign(times({second}) - times({first})) + 1) / 2",
-        "write ranks as whole numbers, with 1 for the best",
     )
 
 
@@ -131,11 +104,9 @@ def _counts(first: str, second: str, ties: str = "''", both_bad: str = "''") -> 
 KINDS: dict[str, Callable[..., OutcomeRule]] = {
     "share": _share,
     "first-won": _first_won,
-    "winner-first": _winner_first,
     "preference": _preference,
     "scores": _scores,
-    "ranks": _ranks,
     "one-hot": _one_hot,
     "counts": _counts,
 }
-"""Each takes SQL for the columns that a layout lists. A winner column is read in `winner_column`."""
+"""Each takes SQL for the columns that a layout lists."""

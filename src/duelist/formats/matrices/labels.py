@@ -7,11 +7,11 @@ from typing import Any
 
 from duelist.arrays import Name
 from duelist.formats.cells import is_number, number
-from duelist.formats.delimited import SPACES
 from duelist.formats.limits import check_side
-from duelist.formats.matrix_rows import MatrixRow
-from duelist.formats.tables import HEAD_ROWS, SEPARATOR, Table
-from duelist.formats.values import ValuesTable
+from duelist.formats.matrices.rows import MatrixRow
+from duelist.formats.tables.delimited import SPACES
+from duelist.formats.tables.table import HEAD_ROWS, SEPARATOR, Table
+from duelist.formats.tables.values import ValuesTable
 
 _TITLE_WORD = re.compile(
     r"(?<!\S)(matrix|pairwise|preferences?|probabilit(y|ies)|percentages|results|comparisons|rates|exported)"

@@ -13,7 +13,7 @@ from typing import TextIO
 from duelist.errors import DuelistError
 from duelist.formats.export import unprotect
 from duelist.formats.limits import MAX_ROW_BYTES, TOO_LONG
-from duelist.formats.tables import CELL_BREAK, HEAD_ROWS, SEPARATOR, Row, Table
+from duelist.formats.tables.table import CELL_BREAK, HEAD_ROWS, SEPARATOR, Row, Table
 from duelist.formats.text import BLOCK, MARKDOWN, open_text, read_block, read_lines
 
 DELIMITERS = "\t;,|"

@@ -1,4 +1,4 @@
-"""Matrices of chances, percentages or win counts."""
+"""From a grid of chances, percentages or win counts to a preference matrix."""
 
 import os
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from duelist.arrays import Flags, Floats
-from duelist.formats.grids import ROUNDING, SELF_PLAY, Grid, read_grid
+from duelist.formats.matrices.grids import ROUNDING, SELF_PLAY, Grid, read_grid
 from duelist.formats.sources import open_source
 from duelist.tournament.matrix import PreferenceMatrix
 

@@ -1,11 +1,10 @@
 """What the headings of a log's other columns say of them: raters, cases, categories or nothing known."""
 
 import re
-from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from duelist.formats.cells import MISSING, column_key
-from duelist.formats.layouts import Layout
+from duelist.formats.cells import column_key
+from duelist.formats.logs.layouts import Layout
 
 Kind = Literal["rater", "case"]
 
@@ -43,28 +42,11 @@ def sample_columns(layout: Layout) -> dict[int, Kind]:
     for column in sorted({*range(len(layout.header.cells)), *layout.named}):
         heading = layout.header.cell(column)
         named, unclaimed = layout.named.get(column), column not in (*layout.named, *layout.columns)
-        if named == "rater" or (unclaimed and _names(RATERS, heading)):
+        if named == "rater" or (unclaimed and is_heading_of(RATERS, heading)):
             kinds[column] = "rater"
-        elif named == "case" or (unclaimed and _names(CASES, heading)):
+        elif named == "case" or (unclaimed and is_heading_of(CASES, heading)):
             kinds[column] = "case"
     return kinds
-
-
-def true_samples(layout: Layout, labels: Mapping[int, Sequence[str]]) -> list[int]:
-    """Which of the `sample_columns` hold samples, given the values in each."""
-    kinds, headed = (
-        sample_columns(layout),
-        {at: layout.heading(at) for at in labels if at not in layout.named},
-    )
-    kept = [
-        column
-        for column, values in labels.items()
-        if not all(value.lower() in (*MISSING, "-1") for value in values)
-        and not (_names(JUDGES, headed.get(column, "")) and len(set(map(_judge, values))) == 1)
-    ]
-    visits = [column for column in kept if _names(VISITS, headed.get(column, ""))]
-    has_raters = any(kinds[column] == "rater" for column in kept if column not in visits)
-    return [column for column in kept if not (has_raters and column in visits)]
 
 
 def spare_columns(layout: Layout) -> list[int]:
@@ -77,12 +59,7 @@ def spare_columns(layout: Layout) -> list[int]:
     ]
 
 
-def _judge(value: str) -> str:
-    """MT-Bench writes a judge as a list of the model and its template."""
-    return value.partition(",")[0] if value.startswith("[") else value
-
-
-def _names(nouns: str, heading: str) -> bool:
+def is_heading_of(nouns: str, heading: str) -> bool:
     """Whether a heading, or the end of a path into JSON, is such as `worker` or `MTurk WorkerId`."""
     prefix = "test|source|src|mturk|crowd|human|eval|anon|hashed|client|id"
     suffix = "id|uid|uuid|name|idx|index|number|num|nr|no|key|code|hash|text|email"
@@ -94,6 +71,6 @@ def _names(nouns: str, heading: str) -> bool:
 def _is_harmless(heading: str) -> bool:
     """Whether a heading has a word for a result, or ends in one for a category, as `prompt_type` does."""
     words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", heading)]
-    is_category = _names(CATEGORIES, heading) or (bool(words) and re.fullmatch(CATEGORIES, words[-1]))
+    is_category = is_heading_of(CATEGORIES, heading) or (bool(words) and re.fullmatch(CATEGORIES, words[-1]))
     is_result = any(re.fullmatch(f"({RESULTS})s?", word) for word in words) and words[-1] != "id"
     return bool(is_category or is_result)

@@ -1,0 +1,5 @@
+"""Logs of past comparisons."""
+
+from duelist.formats.logs.reading import read_log
+
+__all__ = ["read_log"]

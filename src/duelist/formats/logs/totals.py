@@ -1,0 +1,68 @@
+"""From DuckDB's `totals` to one log for each group."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from duelist.evidence.tallies import MAX_OPTIONS, Order, Tallies
+from duelist.formats.logs.layouts import Layout
+from duelist.formats.logs.notes import count_notes, row_notes, spelling_notes
+from duelist.formats.logs.numbering import JUDGED, number_names, present
+from duelist.formats.logs.samples import SampleColumns
+from duelist.formats.logs.tallying import check_option_count
+from duelist.formats.tables.database import Database
+from duelist.formats.tables.table import Table
+from duelist.wording import listing
+
+MAX_GROUPS = 1_000
+NO_GROUP = "(blank)"
+
+
+@dataclass(frozen=True)
+class Log:
+    tallies: Tallies
+    notes: tuple[str, ...] = ()
+    """Sentences for the reader, on rows that were left out and on anything else that was assumed."""
+
+
+def collect(database: Database, table: Table, layout: Layout) -> dict[str | None, Log]:
+    names = number_names(database, "options", "unnest([first, second])", MAX_OPTIONS + 1)
+    parts = number_names(database, "parts", "part", MAX_GROUPS + 1)
+    check_option_count(len(names), table)
+    if not parts:
+        raise table.error("it holds no comparison of two options with an outcome; check the columns")
+    if len(parts) > MAX_GROUPS:
+        raise table.error(f"--by makes more than {MAX_GROUPS:,} groups, the limit; choose another column")
+    samples = SampleColumns(database, layout)
+    entries = _entries(database, list(samples.labels))
+    notes = [*table.notes, *layout.notes, *count_notes(layout)]
+    own_notes = row_notes(database, "pair" if len(layout.ranked) > 2 else "row")
+    if idle := sorted(own_notes.keys() - set(parts)):
+        notes.append(f"No comparison has an outcome in {listing([part or NO_GROUP for part in idle])}.")
+    notes += spelling_notes(names)
+    order: Order = "recorded" if layout.ordered else "unknown"
+    logs: dict[str | None, Log] = {}
+    ends = np.searchsorted(entries["part"], np.arange(len(parts) + 1))
+    for part, (start, end) in zip(parts, pairwise(ends), strict=True):
+        own = {key: column[start:end] for key, column in entries.items()}
+        options, (first, second) = present(names, np.stack([own["first"], own["second"]]))
+        tallies = Tallies(options, first, second, own["share"], own["count"], order, samples.of(own))
+        key = (part or NO_GROUP) if "by" in layout.extras else None
+        logs[key] = Log(tallies, (*own_notes[part], *notes))
+    return logs
+
+
+def _entries(database: Database, samples: list[int]) -> dict[str, Any]:
+    """The count for each part, first, second, share, rater and case, which are numbered and in order."""
+    codes = "".join(f"labels{column}.number AS v{column}, " for column in samples)
+    joins = " ".join(f"JOIN labels{column} ON v{column} = labels{column}.name" for column in samples)
+    entries: dict[str, Any] = database.execute(
+        f"""SELECT parts.number AS part, a.number AS first, b.number AS second, share, {codes}
+            sum(count) AS count
+        FROM {JUDGED} JOIN parts ON part = parts.name
+            JOIN options a ON first = a.name JOIN options b ON second = b.name {joins}
+        GROUP BY ALL ORDER BY ALL"""
+    ).fetchnumpy()
+    return entries
