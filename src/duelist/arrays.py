@@ -1,7 +1,6 @@
 """Names for array types, and the numbers that compiled code changes in place."""
 
 from collections.abc import Hashable
-from functools import cache
 from operator import itemgetter
 from typing import Any, ClassVar, Self, TypeAlias, dataclass_transform
 
@@ -15,9 +14,6 @@ Words: TypeAlias = NDArray[np.uint64]
 
 Name: TypeAlias = Hashable
 """What the user calls an option. Names become indices once, at the entrance."""
-
-Scalars: TypeAlias = Any
-"""A mutable record made by `scalars`."""
 
 
 @dataclass_transform(kw_only_default=True)
@@ -43,13 +39,3 @@ class Variables:
 
 def _field(name: str) -> property:
     return property(itemgetter(name), lambda record, value: record.__setitem__(name, value))
-
-
-def scalars(**values: float) -> Scalars:
-    """Named numbers that compiled code can change in place, each typed by its first value."""
-    return _variables(tuple(values), tuple(map(type, values.values())))(**values)
-
-
-@cache
-def _variables(names: tuple[str, ...], kinds: tuple[type, ...]) -> type:
-    return type("Scalars", (Variables,), {"__annotations__": dict(zip(names, kinds, strict=True))})
