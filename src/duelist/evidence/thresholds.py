@@ -5,6 +5,8 @@ from numbers import Real
 
 from duelist.errors import DuelistError, unknown_name
 
+_CHOICES = {"scope": ("general", "given"), "skips": ("against", "ignore"), "until": ("certified", "likely")}
+
 
 @dataclass(frozen=True)
 class Thresholds:
@@ -19,13 +21,17 @@ class Thresholds:
     """Once options have been added or retired after the first answer: how many there have ever been."""
     format_1: bool = False
     """Whether a study stored in format 1 keeps its meaning: no pending duel or outright loss matters."""
+    top: int | None = None
+    """How many of the best options are sought, if not a winner or a ranking."""
+    until: str = "certified"
+    """What a study works toward: an answer that is "certified", or one that a model finds "likely"."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.tolerance, Real) and 0 <= self.tolerance < 0.5):
             raise DuelistError(f"tolerance must be at least 0 and under 0.5, not {self.tolerance!r}")
         if not (isinstance(self.confidence, Real) and 0 < self.confidence < 1):
             raise DuelistError(f"confidence must be between 0 and 1, such as 0.95, not {self.confidence!r}")
-        for name, choices in ("scope", ("general", "given")), ("skips", ("against", "ignore")):
+        for name, choices in _CHOICES.items():
             if (choice := str(getattr(self, name)).strip().lower()) not in choices:
                 raise unknown_name(f"{name} setting", getattr(self, name), choices)
             object.__setattr__(self, name, choice)

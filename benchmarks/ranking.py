@@ -1,0 +1,247 @@
+"""What the model and the likely policy achieve: stopping, calibration, rankings at a budget, and scale.
+
+    python -m benchmarks.ranking [stopping] [calibration] [tau] [top] [scale] [--suite FOLDER] [--runs N]
+
+Without a FOLDER of matrices as CSV files, it uses the generated ones on which the constants were set.
+"""
+
+import argparse
+import itertools
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import geometric_mean
+from typing import Any
+
+import numpy as np
+
+import duelist
+from benchmarks.harness import table
+from duelist.chance import stream
+from duelist.chance import uniform as draw
+from duelist.compiling import Kernel
+from duelist.evidence.pairs import played
+from duelist.model.chances import chance_of_tiers, chance_of_top, chance_of_winner
+from duelist.model.places import likeliest_order, places
+from duelist.model.posterior import Posterior, fit
+from duelist.model.stopping import next_check
+from duelist.policies import likely, uniform
+from duelist.policies.protocol import Goal, Policy, Setup
+from duelist.simulation.loop import Arena, loop_for, new_run
+from duelist.tournament import generators
+
+TOLERANCE, CONFIDENCE = 0.05, 0.95
+LIKELY, ROUND_ROBIN = likely.POLICIES[0], uniform.POLICIES[0]
+# The best peer's Kendall's tau after 5, 10, 20 and 50 duels an option: ASAP's, or Swiss pairing's.
+PEER_TAU = {20: (0.723, 0.812, 0.870, 0.922), 200: (0.702, 0.794, 0.864, 0.912)}
+
+Family = Callable[[int], Any]
+"""From a seed to a matrix."""
+
+
+def quirky(size: int, spread: float, quirk: float, seed: int) -> Any:
+    """Normal strengths, and a normal quirk for each pair."""
+    rng = np.random.default_rng(seed)
+    strengths, quirks = rng.normal(0, spread, size), np.triu(rng.normal(0, quirk, (size, size)), 1)
+    return 1 / (1 + np.exp(strengths - strengths[:, None] + quirks.T - quirks))
+
+
+def with_winner(family: Family, seed: int) -> Any:
+    matrices = map(family, itertools.count(1000 * seed))
+    return next(chances for chances in matrices if (chances.min(axis=1) >= 0.5).any())
+
+
+def narrow_winner(family: Family, chance: float, seed: int) -> Any:
+    """Option 0 beats every other at the same chance."""
+    chances = family(seed)
+    chances[0, 1:], chances[1:, 0] = chance, 1 - chance
+    return chances
+
+
+def equal(size: int, seed: int) -> Any:
+    return np.full((size, size), 0.5)
+
+
+GENERATED: dict[str, Family] = {
+    "strengths": partial(quirky, 8, 0.5, 0.0),
+    "close, small quirks": partial(with_winner, partial(quirky, 8, 0.25, 0.12)),
+    "large quirks": partial(with_winner, partial(quirky, 20, 0.7, 0.25)),
+    "just past the tolerance": partial(narrow_winner, partial(equal, 6), 0.562),
+    "a winner over cycles": partial(narrow_winner, partial(generators.random, 5), 0.6),
+    "equal": partial(equal, 8),
+    "cyclic": partial(generators.cyclic, 8),
+    "noisy order": partial(generators.noisy_order, 10),
+}
+
+
+class Game:
+    """A policy playing a matrix, whose options are shuffled."""
+
+    def __init__(self, chances: Any, seed: int, policy: Policy = LIKELY, **parameters: int) -> None:
+        shuffled = np.random.default_rng([seed, 1]).permutation(len(chances))
+        self.size, self.chances = len(chances), chances[np.ix_(shuffled, shuffled)]
+        self._arena = Arena(self.chances, np.zeros(self.size), 0.5, np.array([10**9]))
+        self._run = new_run(self._arena, stream(seed, 0), stream(seed, 1))
+        setup = Setup(self.size, goal=Goal.IDENTIFY)
+        self._state, self._loop = policy.start(setup, self._run.policy_rng, **parameters), loop_for(policy)
+
+    def play_to(self, duels: int) -> None:
+        self._loop(self._state, self._arena, self._run, duels - self._run.now.played)
+
+    def after(self, duels: int) -> tuple[Posterior, Any]:
+        """The posterior and its order."""
+        self.play_to(duels)
+        wins = self._run.wins
+        first, second = np.nonzero(np.triu(wins + wins.T, 1))
+        posterior = fit(self.size, first, second, wins[first, second], 0.0 * first, wins[second, first])
+        return posterior, likeliest_order(posterior, TOLERANCE)
+
+    def holds(self, order: Any) -> Any:
+        """By places in the order: whether the row loses to the column by no more than the tolerance."""
+        return self.chances[np.ix_(order, order)] >= 0.5 - TOLERANCE - 1e-12
+
+    def likely_winner(self) -> tuple[int, bool]:
+        """The duels spent until a winner is likely, and whether it is wrong."""
+        duels = self.size
+        while True:
+            posterior, order = self.after(duels)
+            if (chance := chance_of_winner(posterior, order[0], TOLERANCE)) >= CONFIDENCE:
+                return duels, not self.holds(order)[0].all()
+            duels = next_check(duels, chance, CONFIDENCE)
+
+
+def stopping(families: dict[str, Family], seeds: range) -> None:
+    def rows() -> Iterator[list[Any]]:
+        ratios = []
+        for name, family in families.items():
+            if not all(duelist.winners(family(seed), "condorcet") for seed in seeds[:20]):
+                continue
+            duels, wrong = np.mean([Game(family(seed), seed).likely_winner() for seed in seeds], axis=0)
+            certify = partial(duelist.simulate, goal="identify", horizon=10**9, rounds=[], runs=1, jobs=1)
+            certified = np.mean([certify(family(seed), seed=seed).comparisons["witness"] for seed in seeds])
+            ratios.append(certified / duels)
+            yield [name, certified, duels, ratios[-1], f"{wrong:.1%}"]
+        yield ["Geometric mean", None, None, geometric_mean(ratios), None]
+
+    table(["Comparisons for a winner", "Certified", "Likely", "Times fewer", "Wrong"], rows())
+
+
+def calibration(families: dict[str, Family], seeds: range) -> None:
+    """Stated chance / how often right, over questions that have a right answer, at five budgets."""
+
+    def row(name: str, family: Family) -> list[Any]:
+        answers, covered = [], []
+        for seed in seeds:
+            top = (1, 3, 0, None)[seed % 4]
+            chances = family(seed)
+            game = Game(chances, seed, ROUND_ROBIN) if top is None else Game(chances, seed, top=top)
+            clipped = game.chances.clip(1e-3, 1 - 1e-3)
+            truth = np.log(clipped / clipped.T).mean(axis=1)
+            for each in (3, 10, 30, 100, 300):
+                posterior, order = game.after(each * game.size)
+                answers += _answers(game, posterior, order)
+                low, high = posterior.intervals(CONFIDENCE)
+                covered.append(np.mean((low <= truth) & (truth <= high)))
+        stated, right = np.array(answers).reshape(-1, 2).T
+        levels = np.digitize(stated, [0.3, 0.5, 0.7, 0.9]) == np.arange(5)[:, None]
+        cells = [
+            f"{stated[at].mean():.0%} / {right[at].mean():.0%}" if at.sum() >= 20 else "" for at in levels
+        ]
+        return [name, *cells, f"{np.mean(covered):.1%}"]
+
+    header = ["Stated / right", "Under 30%", "To 50%", "To 70%", "To 90%", "Over 90%", "Intervals cover"]
+    table(header, itertools.starmap(row, families.items()))
+
+
+def _answers(game: Game, posterior: Posterior, order: Any) -> Iterator[tuple[float, bool]]:
+    holds = game.holds(order)
+    by_wins = game.holds(np.argsort(-(game.chances > 0.5).sum(axis=1)))
+    if holds.all(axis=1).any():
+        yield chance_of_winner(posterior, order[0], TOLERANCE), holds[0].all()
+    if by_wins[:3, 3:].all():
+        yield chance_of_top(posterior, order[:3], TOLERANCE), holds[:3, 3:].all()
+    if not np.triu(~by_wins).any():
+        yield chance_of_tiers(posterior, np.argsort(order), TOLERANCE), not np.triu(~holds).any()
+
+
+def tau(families: dict[str, Family], seeds: range) -> None:
+    def mean_tau(size: int, budgets: list[int], policy: Policy, **parameters: int) -> Any:
+        taus = []
+        for seed in seeds[: max(len(seeds) * 20 // size, 2)]:
+            game = Game(quirky(size, 1.5, 0.0, seed), seed, policy, **parameters)
+            orders = [game.after(each * size)[1] for each in budgets]
+            signs = [np.sign(game.chances[np.ix_(order, order)] - 0.5) for order in orders]
+            taus.append([each[np.triu_indices(size, 1)].mean() for each in signs])
+        return np.mean(taus, axis=0)
+
+    rows = []
+    for size, peer in PEER_TAU.items():
+        rows.append([size, "likely", *mean_tau(size, [5, 10, 20, 50], LIKELY, top=0)])
+        rows.append([size, "best peer", *peer])
+        rows.append([size, "round robin, 1.8 times the duels", *mean_tau(size, [9, 18, 36, 90], ROUND_ROBIN)])
+    table(["Options", "Kendall's tau", "5 duels an option", "10", "20", "50"], rows)
+
+
+def top(families: dict[str, Family], seeds: range) -> None:
+    def found(duels: int, policy: Policy, **parameters: int) -> str:
+        games = (Game(quirky(50, 1.0, 0.0, seed), seed, policy, **parameters) for seed in seeds)
+        tables = (game.chances[np.ix_(*np.split(game.after(duels)[1], [3]))] for game in games)
+        return f"{np.mean([chances.min() > 0.5 for chances in tables]):.1%}"
+
+    rows = [["likely, 1,000", found(1000, LIKELY, top=3)], ["round robin, 6,000", found(6000, ROUND_ROBIN)]]
+    table(["Duels", "Exact top 3 of 50"], rows)
+
+
+def scale(families: dict[str, Family], seeds: range) -> None:
+    def seconds(job: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
+        began, result = time.process_time(), job(*arguments)
+        return time.process_time() - began, result
+
+    def row(size: int, duels: int) -> list[Any]:
+        rng = np.random.default_rng(0)
+        strengths, state = (
+            rng.normal(0, 1.5, size),
+            LIKELY.start(Setup(size, most_pairs=duels), stream(0), top=0),
+        )
+        play_strengths(state, strengths, stream(1), 0)
+        choosing, _ = seconds(play_strengths, state, strengths, stream(1), duels)
+        fitting, posterior = seconds(fit, size, *played(state.fit.pairs))
+        placing, _ = seconds(places, posterior, CONFIDENCE)
+        low, high = posterior.intervals(CONFIDENCE)
+        covered = np.mean((low <= strengths - strengths.mean()) & (strengths - strengths.mean() <= high))
+        return [size, duels, 1e6 * choosing / duels, fitting, placing, f"{covered:.1%}"]
+
+    header = ["Options", "Duels", "µs a pair", "Seconds to fit", "For rank intervals", "Intervals cover"]
+    table(header, itertools.starmap(row, [(20, 1000), (1000, 20_000), (100_000, 2_000_000)]))
+
+
+def _play_strengths(state: likely.Search, strengths: Any, rng: Any, duels: int) -> None:
+    """The simulator's loop needs a matrix, which 100,000 options cannot have."""
+    for t in range(1, duels + 1):
+        a, b, _ = likely.select(state, t, rng)
+        won = draw(rng) * (1 + np.exp(strengths[b] - strengths[a])) < 1
+        likely.observe(state, t, a, b, 1.0 if won else 0.0)
+
+
+play_strengths = Kernel(_play_strengths, "the benchmark's loop")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (stopping, calibration, tau, top, scale)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--suite", type=Path)
+    parser.add_argument("--runs", type=int, default=200)
+    arguments = parser.parse_args()
+    families = GENERATED
+    if arguments.suite:
+        matrices = sorted(map(duelist.load_matrix, arguments.suite.glob("*.csv")), key=lambda each: each.size)
+        families = {each.name: lambda seed, chances=each.chances: chances for each in matrices}
+    for part in arguments.parts:
+        # The constants were set on lower seeds.
+        parts[part](families, range(10_000, 10_000 + arguments.runs))
+
+
+if __name__ == "__main__":
+    main()

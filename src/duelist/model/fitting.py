@@ -1,0 +1,113 @@
+"""Fit the model: i's log-odds against j are strength[i] − strength[j] + a quirk of that pair.
+
+Strengths and quirks are normal about zero, and the two spreads are fitted under weak priors. The logistic
+function of the log-odds is i's mean share, a tie being half a win. Each pair's record is replaced by the
+normal measurement of its log-odds that fits it best on average over the posterior (Opper and Archambeau,
+Neural Computation 2009), which leaves a linear model.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from duelist.arrays import Floats
+from duelist.model.comparison_graph import Graph
+
+
+class Prior(NamedTuple):
+    """A log-normal prior on a spread."""
+
+    median: float
+    width: float
+
+    def log_density(self, spreads: Floats) -> Floats:
+        """Per unit of the spread's logarithm."""
+        scores = np.log(spreads / self.median) / self.width
+        return -(scores**2) / 2 - math.log(self.width * math.sqrt(2 * math.pi))
+
+
+# Set by the calibration and stopping tables of benchmarks/ranking.py, on generated matrices.
+STRENGTH_PRIOR = Prior(1.5, 1.0)
+QUIRK_PRIOR = Prior(0.08, 1.0)
+
+# The tie rate of all pairs counts for this many duels in each pair's own.
+_SHARED_TIES = 10.0
+_LEAST_DISPERSION = 0.02
+_MOST_STEPS = 60
+# The fit ends when no step is longer than this many standard errors, and no spread moves by this part.
+_LAST_STEP, _LAST_MOVE = 0.2, 0.05
+
+
+class Spread(NamedTuple):
+    value: float
+    error: float
+    """The standard error of its logarithm."""
+
+
+class Fit(NamedTuple):
+    graph: Graph
+    precisions: Floats
+    """Of each pair's own record, as a measurement of its log-odds."""
+    pulls: Floats
+    """That measurement times its precision."""
+    strengths: Floats
+    strength_spread: Spread
+    quirk_spread: Spread
+
+
+def likeliest(graph: Graph, wins: Floats, ties: Floats, losses: Floats) -> Fit:
+    """Newton's method on the strengths, the quirks and both spreads at once."""
+    duels, lead = wins + ties + losses, (wins - losses) / 2
+    log_odds, variances, strengths = np.zeros_like(duels), np.zeros_like(duels), np.zeros(graph.size)
+    spread, quirk = Spread(*STRENGTH_PRIOR), Spread(*QUIRK_PRIOR)
+    for _ in range(_MOST_STEPS):
+        precisions, pulls = _measure(log_odds, variances, duels, lead, ties)
+        kept = 1 / (1 + quirk.value**2 * precisions)
+        weights, flows, prior = precisions * kept, pulls * kept, spread.value**-2
+        strengths, strength_variances, gap_variances = graph.solve(weights, flows, prior, strengths)
+        gaps = graph.gaps(strengths.astype(duels.dtype))
+        surprises = flows - weights * gaps
+        step = gaps + quirk.value**2 * surprises - log_odds
+        # A long step could land where the logistic curve is flat, and from there overshoot for ever.
+        log_odds += step.clip(-2, 2)
+        variances = kept * (quirk.value**2 + kept * gap_variances)
+        before = spread, quirk
+        spread = _improve(spread, STRENGTH_PRIOR, prior * strengths, prior - prior**2 * strength_variances)
+        quirk = _improve(quirk, QUIRK_PRIOR, surprises, weights * (1 - weights * gap_variances))
+        moves = [math.log(new.value / old.value) for new, old in zip((spread, quirk), before, strict=True)]
+        if max(map(abs, moves)) < _LAST_MOVE and (step**2 <= _LAST_STEP**2 * variances).all():
+            break
+    return Fit(graph, precisions, pulls, strengths, *before)
+
+
+def _measure(
+    log_odds: Floats, variances: Floats, duels: Floats, lead: Floats, ties: Floats
+) -> tuple[Floats, Floats]:
+    """Each record's precision and pull, given the posterior mean and variance of its log-odds."""
+    # Averaging the logistic curve over a normal is close to flattening it (MacKay, Neural Computation 1992).
+    flattening = 1 / np.sqrt(1 + math.pi / 8 * variances)
+    margin = np.tanh(flattening * log_odds / 2)
+    evenness = np.maximum(1 - margin**2, 1e-6)
+    precisions, slopes = duels * flattening * evenness / 4, lead - duels * margin / 2
+    if ties.any():
+        # A share's variance is p(1 − p) less a quarter of the chance of a tie. Dispersion is the part left.
+        room = duels * evenness
+        usual = ties.sum() / (room.sum() + 2)
+        dispersion = np.maximum(1 - (ties + _SHARED_TIES * usual) / (room + _SHARED_TIES), _LEAST_DISPERSION)
+        precisions, slopes = precisions / dispersion, slopes / dispersion
+    return precisions, slopes + precisions * log_odds
+
+
+def _improve(spread: Spread, prior: Prior, surprises: Any, expected: Any) -> Spread:
+    """One scoring step on the logarithm of a spread.
+
+    `surprises` are the fitted effects over their prior variance. At the right spread, their squares average
+    `expected`.
+    """
+    variance = spread.value**2
+    slope = variance * float(surprises @ surprises - expected.sum())
+    information = 2 * variance**2 * float(expected @ expected) + prior.width**-2
+    # The slope itself adds to the curvature, and without it steps overshoot.
+    step = (slope - math.log(spread.value / prior.median) / prior.width**2) / (information + 2 * abs(slope))
+    return Spread(spread.value * math.exp(step), information**-0.5)

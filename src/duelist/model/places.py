@@ -1,0 +1,128 @@
+"""The model's order of the options, and how sure each one's place is."""
+
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from duelist.arrays import Floats, Ints
+from duelist.model.chances import doubts, draw_matrices
+from duelist.model.posterior import DRAWS, Posterior
+
+# How many of the strongest options are put in order, and ranked in each draw, by their head-to-head results.
+_REORDERED, _RANKED_HEAD_TO_HEAD = 200, 40
+# An option is moved only for this much less risk, and put first only at this chance of being unbeaten.
+_LEAST_GAIN, _PLAUSIBLE = 0.01, 0.25
+# Past this many options, only those that could be at the top are drawn.
+_MOST_DRAWN = 2000
+
+
+class Places(NamedTuple):
+    """For each option. Ranks count from 1."""
+
+    rank_low: Ints
+    rank_high: Ints
+    chance_best: Floats
+    chance_top: Floats
+
+
+def likeliest_order(posterior: Posterior, tolerance: float) -> Ints:
+    """Best first: by strength, with options then moved while that leaves fewer pairs likely to be wrong.
+
+    The first is the one likeliest to be unbeaten, even if another wins by wider margins.
+    """
+    order = np.argsort(-posterior.strengths.round(9), kind="stable")
+    leaders = order[:_REORDERED].copy()
+    count = len(leaders)
+    risks = doubts(posterior, leaders.repeat(count), np.tile(leaders, count), tolerance).reshape(count, count)
+    np.fill_diagonal(risks, 0)
+    moved = _least_doubt(risks)
+    unbeaten = np.prod(1 - risks, axis=1).round(9)[moved]
+    if unbeaten.max() > _PLAUSIBLE:
+        moved.insert(0, moved.pop(unbeaten.argmax()))
+    order[:count] = leaders[moved]
+    return order
+
+
+def _least_doubt(risks: Floats) -> list[int]:
+    """Make the best move of one option to another place, until none lowers the total risk of the pairs."""
+    gains, order = risks - risks.T, list(range(len(risks)))
+    while True:
+        # Row i, column j: the gain from putting the option at place i just before place j.
+        totals = np.zeros((len(order), len(order) + 1))
+        totals[:, 1:] = gains[np.ix_(order, order)].cumsum(axis=1)
+        totals -= totals.diagonal().copy()[:, None]
+        source, target = divmod(int(totals.argmax()), len(order) + 1)
+        if totals[source, target] < _LEAST_GAIN:
+            return order
+        order.insert(target - (target > source), order.pop(source))
+
+
+def tiers_of(order: Ints, upsets: Ints) -> Ints:
+    """Each option's tier, from 0. An upset joins its two options, and all between them, in one tier."""
+    place, starts = np.argsort(order), np.ones(len(order), int)
+    for upper, lower in place[upsets]:
+        starts[upper + 1 : lower + 1] = 0
+    return (starts.cumsum() - 1)[place]
+
+
+def upsets(posterior: Posterior, order: Ints, tolerance: float, confidence: float) -> Ints:
+    """Rows of (upper, lower): the pairs that likely contradict the order by more than the tolerance."""
+    fitted, place = posterior.fit, np.argsort(order)
+    _, first, second = fitted.graph
+    # Only a pair whose own record outweighs the strengths can do so.
+    telling = fitted.precisions * posterior.quirk**2 > 0.5
+    upper, lower = order[np.sort([place[first[telling]], place[second[telling]]], axis=0)]
+    return np.column_stack([upper, lower])[doubts(posterior, upper, lower, tolerance) >= confidence]
+
+
+def places(posterior: Posterior, confidence: float, top: int = 1) -> Places:
+    """Rank intervals, and each option's chance of being first and of being among the first `top`."""
+    size, tail = posterior.size, (1 - confidence) / 2
+    options = np.arange(size) if size <= _MOST_DRAWN else _contenders(posterior)
+    ranks = _draw_ranks(posterior, options)
+    chance_best, chance_top = np.zeros((2, size))
+    if size <= _MOST_DRAWN:
+        low, high = np.quantile(ranks, [tail, 1 - tail], axis=1, method="nearest")
+        chance_top = (ranks <= top).mean(axis=1)
+    else:
+        low, high, chance_top = _among_many(posterior, tail, top)
+    chance_best[options] = (ranks == 1).mean(axis=1)
+    return Places(low, high, chance_best, chance_best if top == 1 else np.maximum(chance_top, chance_best))
+
+
+def _draw_ranks(posterior: Posterior, options: Ints) -> Ints:
+    """Options by draws. The leaders share out their places by how many of each other they beat."""
+    rng = np.random.default_rng(2)
+    strengths = posterior.draw_strengths(options, rng)
+    ranks = (-strengths).argsort(axis=0).argsort(axis=0) + 1
+    leaders = np.argsort(-posterior.strengths[options], kind="stable")[:_RANKED_HEAD_TO_HEAD]
+    beaten = (draw_matrices(posterior, options[leaders], strengths[leaders], rng) > 0).sum(axis=1)
+    order = np.lexsort((ranks[leaders], -beaten), axis=0)
+    ranks[leaders[order], np.arange(DRAWS)] = np.sort(ranks[leaders], axis=0)
+    return ranks
+
+
+def _contenders(posterior: Posterior) -> Ints:
+    """Those that are the fewest standard errors short of the strength that the best will have."""
+    noise = np.random.default_rng(3).standard_normal(posterior.size)
+    best = (posterior.strengths + posterior.errors * noise).max()
+    return np.argsort((best - posterior.strengths) / posterior.errors, kind="stable")[:_MOST_DRAWN]
+
+
+def _among_many(posterior: Posterior, tail: float, top: int) -> tuple[Ints, Ints, Floats]:
+    """Among thousands of rivals, the number above a given strength hardly varies from draw to draw."""
+    from scipy.special import ndtr
+
+    strengths, errors, size = posterior.strengths, posterior.errors, posterior.size
+    repeats = -(-500_000 // size)
+    noise = np.random.default_rng(3).standard_normal((repeats, size))
+    pooled = np.sort(-(strengths + errors * noise), axis=None)
+    quantile = NormalDist().inv_cdf(1 - tail)
+    fewest, most = (
+        np.searchsorted(pooled, -strengths - side * quantile * errors) / repeats for side in (1, -1)
+    )
+    # The square roots allow for the variation that is left, which matters near either end.
+    low = np.floor(1 + fewest - np.sqrt(fewest * (1 - fewest / size))).clip(1, size).astype(int)
+    high = np.ceil(1 + most + np.sqrt(most * (1 - most / size))).clip(1, size).astype(int)
+    return low, high, ndtr((strengths + pooled[min(top, size) * repeats - 1]) / errors)

@@ -1,0 +1,182 @@
+"""What the model believes: strengths with their errors, and draws of any pair's log-odds."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from duelist.arrays import Floats, Ints
+from duelist.model.comparison_graph import DENSE_LIMIT, Graph
+from duelist.model.fitting import QUIRK_PRIOR, STRENGTH_PRIOR, Fit, Spread, likeliest
+
+DRAWS = 1000
+# The spreads that are averaged over, in standard errors from the likeliest.
+_QUIRK_NODES, _STRENGTH_NODES = np.linspace(-3, 3, 7), np.linspace(-4, 4, 11)
+# The log-normal prior leaves little room for tournaments that are full of cycles. These spreads of the quirks
+# stand for them, each with these prior odds against it.
+_LARGE_QUIRKS, _LARGE_QUIRK_ODDS = np.array([0.6, 1.2]), 0.15
+# Set by the coverage in benchmarks/ranking.py.
+_TAIL = 0.35
+# An option counts in full toward the zero of the scale once it has this part of the median information.
+_WELL_KNOWN = 0.03
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    fit: Fit
+    strengths: Floats
+    """Each option's average log-odds against the options, of which those that are barely known count less."""
+    errors: Floats
+    """The standard error of each strength."""
+    quirks: Floats
+    """The spread of the quirks in each draw."""
+    joint_draws: Floats | None
+    """Options by draws. Past `DENSE_LIMIT` there are none, and strengths are drawn independently."""
+
+    @property
+    def size(self) -> int:
+        return len(self.strengths)
+
+    @property
+    def quirk(self) -> float:
+        """How far a typical pair's log-odds are from the difference of its strengths."""
+        return float(np.median(self.quirks))
+
+    def intervals(self, confidence: float) -> tuple[Floats, Floats]:
+        """The low and high end of each strength."""
+        # A few lopsided results leave a long tail, which the normal fit cuts short.
+        widened = self.errors * np.sqrt(1 + _TAIL * np.minimum(self.errors, 1) ** 2)
+        margins = NormalDist().inv_cdf((1 + confidence) / 2) * widened
+        return self.strengths - margins, self.strengths + margins
+
+    def draw_strengths(self, options: Ints, rng: np.random.Generator) -> Any:
+        """A row for each of these distinct options, and a column for each draw."""
+        if self.joint_draws is not None:
+            return self.joint_draws[options]
+        noise = rng.standard_normal((len(options), DRAWS), np.float32)
+        return self.strengths[options, None] + self.errors[options, None] * noise
+
+    def draw_log_odds(self, first: Ints, second: Ints, gaps: Floats, rng: np.random.Generator) -> Any:
+        """Pairs by draws, given the same of the differences in strength."""
+        precisions, pulls = self._records(first, second)
+        variances = self.quirks[: gaps.shape[1]] ** 2
+        kept = 1 / (1 + precisions[:, None] * variances)
+        noise = rng.standard_normal(gaps.shape, np.float32)
+        return kept * (gaps + pulls[:, None] * variances) + np.sqrt(kept * variances) * noise
+
+    def log_odds(self, first: Ints, second: Ints) -> tuple[Floats, Floats]:
+        """Roughly, and without draws, the mean and standard error of each pair's log-odds."""
+        precisions, pulls = self._records(first, second)
+        variance = self.fit.quirk_spread.value**2
+        kept = 1 / (1 + variance * precisions)
+        means = kept * (self.fit.strengths[first] - self.fit.strengths[second] + variance * pulls)
+        apart = self.errors[first] ** 2 + self.errors[second] ** 2
+        apart /= 1 + precisions * kept * apart / 2
+        return means, np.sqrt(kept * (variance + kept * apart))
+
+    def _records(self, first: Ints, second: Ints) -> tuple[Floats, Floats]:
+        """The precision and pull of each pair's own record: zero if it was never played."""
+        keys, precisions, pulls = self._sorted_records
+        wanted = self._key(first, second)
+        rows = np.searchsorted(keys, wanted)
+        played = keys[rows] == wanted
+        return played * precisions[rows], played * pulls[rows] * np.sign(second - first)
+
+    @cached_property
+    def _sorted_records(self) -> tuple[Ints, Floats, Floats]:
+        """From the lower option's side. A last key above all others keeps every search within the arrays."""
+        _, first, second = self.fit.graph
+        keys = np.append(self._key(first, second), self.size**2)
+        rows = np.argsort(keys)
+        pulls = self.fit.pulls * np.sign(second - first)
+        return keys[rows], np.append(self.fit.precisions, 0)[rows], np.append(pulls, 0)[rows]
+
+    def _key(self, first: Ints, second: Ints) -> Any:
+        return np.minimum(first, second).astype(np.int64) * self.size + np.maximum(first, second)
+
+
+def fit(size: int, first: Ints, second: Ints, wins: Floats, ties: Floats, losses: Floats) -> Posterior:
+    """From the first option's record in each distinct pair. The same records give the same posterior."""
+    # Single precision halves the time of a large fit, and is far finer than its standard errors.
+    kind: Any = float if size <= DENSE_LIMIT else np.float32
+    graph = Graph(size, np.asarray(first, np.intp), np.asarray(second, np.intp))
+    fitted = likeliest(graph, *(np.asarray(counts, kind) for counts in (wins, ties, losses)))
+    return _averaged_over_spreads(fitted) if size <= DENSE_LIMIT else _at_likeliest_spreads(fitted)
+
+
+def _anchor(fitted: Fit) -> Any:
+    """Weights for the average that is the scale's zero. A newcomer would make a plain one unsure."""
+    information = fitted.graph.degrees(fitted.precisions)
+    if not information.any():
+        return np.ones(len(information)) / len(information)
+    weights = np.minimum(information / (_WELL_KNOWN * np.median(information[information > 0])), 1)
+    return weights / weights.sum()
+
+
+def _nodes(spread: Spread, steps: Floats) -> Floats:
+    return spread.value * np.exp(spread.error * steps)
+
+
+def _at_likeliest_spreads(fitted: Fit) -> Posterior:
+    anchor, quirk = _anchor(fitted), fitted.quirk_spread
+    weights = fitted.precisions / (1 + quirk.value**2 * fitted.precisions)
+    variances = fitted.graph.sampled_variances(weights, fitted.strength_spread.value**-2, anchor)
+    quirks = _nodes(quirk, np.random.default_rng(0).standard_normal(DRAWS))
+    return Posterior(fitted, fitted.strengths - anchor @ fitted.strengths, np.sqrt(variances), quirks, None)
+
+
+def _averaged_over_spreads(fitted: Fit) -> Posterior:
+    """A few options say little about the spreads, so a grid of them is weighed by how well each fits.
+
+    Axes are the quirks' spread, the strengths' spread, and options or eigenvectors. One eigendecomposition
+    for each of the first serves all of the second.
+    """
+    graph, anchor = fitted.graph, _anchor(fitted)
+    quirks, spreads = (
+        _nodes(fitted.quirk_spread, _QUIRK_NODES),
+        _nodes(fitted.strength_spread, _STRENGTH_NODES),
+    )
+    step = fitted.quirk_spread.error * (_QUIRK_NODES[1] - _QUIRK_NODES[0])
+    quirk_priors = np.append(
+        QUIRK_PRIOR.log_density(quirks), np.log([_LARGE_QUIRK_ODDS / step] * len(_LARGE_QUIRKS))
+    )
+    quirks = np.append(quirks, _LARGE_QUIRKS)
+    precisions = graph.table(fitted.precisions, fitted.precisions)
+    pulls = graph.table(fitted.pulls, -fitted.pulls)
+    quirk_variances = quirks[:, None, None] ** 2
+    kept = 1 / (1 + quirk_variances * precisions)
+    values, vectors = np.linalg.eigh(_laplacians(kept * precisions))
+    flows = (kept * pulls).sum(axis=2)[:, None] @ vectors
+    variances = 1 / (values.clip(min=0)[:, None] + spreads[:, None] ** -2)
+    means = variances * flows
+
+    # The log marginal likelihood. The tables hold each pair twice.
+    of_quirks = (np.log(kept) + quirk_variances * kept * pulls**2).sum(axis=(1, 2)) / 4
+    of_strengths = (np.log(variances / spreads[:, None] ** 2) + means * flows).sum(axis=2) / 2
+    logs = (of_quirks + quirk_priors)[:, None] + of_strengths
+    logs += STRENGTH_PRIOR.log_density(spreads)
+    chances = np.exp(logs - logs.max())
+    chances /= chances.sum()
+
+    # An option's average log-odds are linear in the strengths, but for what remains unknown of its quirks.
+    rival_weights = anchor * (1 - np.eye(graph.size))
+    averaging = (_laplacians(kept * rival_weights) @ vectors).transpose(0, 2, 1)
+    averages = means @ averaging + (quirk_variances * kept * pulls * rival_weights).sum(axis=2)[:, None]
+    unknown = variances @ averaging**2 + (quirk_variances * kept * rival_weights**2).sum(axis=2)[:, None]
+    strengths = np.einsum("qs,qsk->k", chances, averages)
+    errors = np.sqrt(np.einsum("qs,qsk->k", chances, unknown + (averages - strengths) ** 2))
+
+    rng = np.random.default_rng(0)
+    nodes = np.searchsorted(chances.cumsum(), (rng.permutation(DRAWS) + 0.5) / DRAWS)
+    quirk_of, spread_of = np.divmod(nodes, len(spreads))
+    draws = rng.standard_normal((DRAWS, graph.size), np.float32) * np.sqrt(variances)[quirk_of, spread_of]
+    draws += means[quirk_of, spread_of]
+    for node, basis in enumerate(vectors):
+        draws[quirk_of == node] = draws[quirk_of == node] @ basis.T
+    return Posterior(fitted, strengths, errors, quirks[quirk_of], np.ascontiguousarray(draws.T))
+
+
+def _laplacians(weights: Floats) -> Any:
+    return weights.sum(axis=2)[:, :, None] * np.eye(weights.shape[1]) - weights
