@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from duelist import DuelistError, load_matrix, simulate
+from duelist.claims.tolerated_winners import tolerated
 from duelist.evidence.tallies import Tallies
 from duelist.evidence.thresholds import Thresholds
 from duelist.simulation import playing
-from duelist.simulation.tolerated_winners import tolerated
 from duelist.tournament.solutions import winner_set
 from duelist.tournament.targets import Target
 from duelist.verdict.decide import decide

@@ -11,7 +11,17 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON."
 Target = Annotated[
     str | None,
     typer.Option(
-        help="What winner means: condorcet, copeland, top-cycle, uncovered or banks. [default: copeland]"
+        help="ranking, or what winner means: condorcet, copeland, top-cycle, uncovered or banks. "
+        "[default: copeland]"
+    ),
+]
+Top = Annotated[int | None, typer.Option(metavar="K", help="Find the best K options, not one winner.")]
+Until = Annotated[
+    str | None,
+    typer.Option(
+        metavar="certified|likely",
+        help="Stop at a proof, or once a model finds the answer likely. "
+        "[default: certified for a winner, else likely]",
     ),
 ]
 Tolerance = Annotated[

@@ -11,6 +11,7 @@ import numpy as np
 
 from duelist.arrays import Floats
 from duelist.checks import whole_number
+from duelist.claims.tolerated_winners import tolerated
 from duelist.errors import DuelistError
 from duelist.policies.protocol import Goal
 from duelist.simulation.batching import play_all
@@ -19,7 +20,6 @@ from duelist.simulation.playing import Experiment, Measures, rehearse
 from duelist.simulation.result import Result
 from duelist.simulation.saved import SavedRuns
 from duelist.simulation.settings import MAX_RUNS, Settings
-from duelist.simulation.tolerated_winners import tolerated
 from duelist.tournament.matrix import PreferenceMatrix
 from duelist.tournament.regret import individual_regret
 from duelist.tournament.targets import Target
