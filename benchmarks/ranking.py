@@ -22,6 +22,7 @@ from duelist.chance import stream
 from duelist.chance import uniform as draw
 from duelist.compiling import Kernel
 from duelist.evidence.pairs import played
+from duelist.evidence.thresholds import Thresholds
 from duelist.model.chances import chance_of_tiers, chance_of_top, chance_of_winner
 from duelist.model.places import likeliest_order, places
 from duelist.model.posterior import Posterior, fit
@@ -75,16 +76,21 @@ GENERATED: dict[str, Family] = {
 }
 
 
+def question(top: int) -> Thresholds:
+    """For the best `top` options, or with 0 for a ranking."""
+    return Thresholds(top=top) if top else Thresholds("ranking")
+
+
 class Game:
     """A policy playing a matrix, whose options are shuffled."""
 
-    def __init__(self, chances: Any, seed: int, policy: Policy = LIKELY, **parameters: int) -> None:
+    def __init__(self, chances: Any, seed: int, policy: Policy = LIKELY, top: int = 1) -> None:
         shuffled = np.random.default_rng([seed, 1]).permutation(len(chances))
         self.size, self.chances = len(chances), chances[np.ix_(shuffled, shuffled)]
         self._arena = Arena(self.chances, np.zeros(self.size), 0.5, np.array([10**9]))
         self._run = new_run(self._arena, stream(seed, 0), stream(seed, 1))
-        setup = Setup(self.size, goal=Goal.IDENTIFY)
-        self._state, self._loop = policy.start(setup, self._run.policy_rng, **parameters), loop_for(policy)
+        setup = Setup(self.size, thresholds=question(top), goal=Goal.IDENTIFY)
+        self._state, self._loop = policy.start(setup, self._run.policy_rng), loop_for(policy)
 
     def play_to(self, duels: int) -> None:
         self._loop(self._state, self._arena, self._run, duels - self._run.now.played)
@@ -202,7 +208,7 @@ def scale(families: dict[str, Family], seeds: range) -> None:
         rng = np.random.default_rng(0)
         strengths, state = (
             rng.normal(0, 1.5, size),
-            LIKELY.start(Setup(size, most_pairs=duels), stream(0), top=0),
+            LIKELY.start(Setup(size, thresholds=question(0), most_pairs=duels), stream(0)),
         )
         play_strengths(state, strengths, stream(1), 0)
         choosing, _ = seconds(play_strengths, state, strengths, stream(1), duels)

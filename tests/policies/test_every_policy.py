@@ -36,7 +36,7 @@ def test_it_learns_wherever_the_best_option_is(name, size):
         run, state = play(name, linear(utilities), HORIZON, seed=best, traced=False)
         recommend = lookup(name).recommend
         assert (recommend(state) if recommend else (run.wins > run.wins.T).sum(axis=1).argmax()) == best
-        if name != "uniform":
+        if name not in ("uniform", "likely"):
             assert plays(run)[best] > 0.75 * 2 * HORIZON
 
 

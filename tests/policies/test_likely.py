@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from benchmarks.ranking import GENERATED, ROUND_ROBIN, Game, quirky
+from benchmarks.ranking import GENERATED, ROUND_ROBIN, Game, question, quirky
 from duelist.chance import stream
 from duelist.compiling import Kernel
 from duelist.errors import DuelistError
@@ -43,10 +43,8 @@ def resumed(strengths, known, duels, top):
     first, second = np.triu_indices(known, 1)
     wins = duels / (1 + np.exp(strengths[second] - strengths[first]))
     tallies = Tallies.of_counts(range(len(strengths)), first, second, wins, 0 * wins, duels - wins)
-    setup = Setup(len(strengths), most_pairs=8)
-    return likely.make_room(
-        likely.absorb(likely.start(setup, stream(0), top=top), setup, tallies), setup, 500
-    )
+    setup = Setup(len(strengths), thresholds=question(top), most_pairs=8)
+    return likely.make_room(likely.absorb(likely.start(setup, stream(0)), setup, tallies), setup, 500)
 
 
 def test_a_likely_winner_is_seldom_wrong_and_costs_a_few_hundred_duels():
@@ -94,15 +92,18 @@ def test_parallel_duels_are_spread(top):
 
 
 def test_a_hundred_thousand_options_each_get_an_early_turn():
-    state = likely.start(Setup(100_000, most_pairs=20_000), stream(0), top=0)
+    state = likely.start(Setup(100_000, thresholds=question(0), most_pairs=20_000), stream(0))
     assert len(np.unique(ask(state, np.zeros(100_000), 20_000))) > 35_000
 
 
 def test_two_options_have_only_one_pair_to_play():
     for top in 0, 1:
-        assert len(ask(likely.start(Setup(2), stream(0), top=top), np.array([3.0, 0.0]), 5000)) == 5000
+        assert (
+            len(ask(likely.start(Setup(2, thresholds=question(top)), stream(0)), np.array([3.0, 0.0]), 5000))
+            == 5000
+        )
 
 
 def test_a_top_of_every_option_is_refused():
     with pytest.raises(DuelistError, match="top must be from 1 to 2"):
-        likely.start(Setup(3), stream(0), top=3)
+        likely.start(Setup(3, thresholds=question(3)), stream(0))

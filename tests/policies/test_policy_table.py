@@ -10,7 +10,7 @@ PAGE = Path(__file__).parents[2] / "docs" / "policies.md"
 
 def table():
     rows = ["| Policy | Assumes | Parameters | Paper |", "|---|---|---|---|"]
-    for policy in (lookup(name) for name in NAMES if name != "witness"):
+    for policy in (lookup(name) for name in NAMES if name not in ("witness", "likely")):
         settings = [
             key if default is None else f"{key}={json.dumps(default)}".replace('"', "")
             for key, default in policy.defaults.items()

@@ -71,9 +71,10 @@ class Search(NamedTuple):
     now: Progress
 
 
-def start(setup: Setup, rng: Rng, *, top: int = 1) -> Search:
-    size = setup.size
-    require(0 <= top < size, "top", top, f"from 1 to {size - 1}, or 0 for a ranking")
+def start(setup: Setup, rng: Rng) -> Search:
+    size, thresholds = setup.size, setup.thresholds
+    top = 0 if thresholds.target == "ranking" else thresholds.top or 1
+    require(top < size, "top", top, f"from 1 to {size - 1}")
     order = generator(rng).permutation(size)
     return Search(
         new_fit(new_pairs(size, setup.most_pairs)),
@@ -82,7 +83,7 @@ def start(setup: Setup, rng: Rng, *, top: int = 1) -> Search:
         np.zeros(size),
         np.zeros(size, np.int64),
         sum_tree.new_tree(size),
-        Progress(top=top, tolerance=setup.thresholds.tolerance),
+        Progress(top=top, tolerance=thresholds.tolerance),
     )
 
 
@@ -261,7 +262,6 @@ POLICIES = (
         start,
         select,
         observe,
-        parameters={"top": "how many of the best options are wanted, or 0 for a ranking"},
         recommend=recommend,
         any_order=True,
         absorb=absorb,

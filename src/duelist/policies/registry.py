@@ -6,11 +6,13 @@ from importlib import import_module
 from typing import Any
 
 from duelist.errors import DuelistError, unknown_name
+from duelist.evidence.thresholds import Thresholds
 from duelist.policies.protocol import Policy, Setup
 
 # Each file lists its policies in POLICIES, and is imported only when one of them is asked for.
 _FILES = {
     "witness": "witness",
+    "likely": "likely",
     "ucb_ts": "ucb-tc ucb-uc ucb-ba ucb-co",
     "rucb": "rucb",
     "rcs": "rcs",
@@ -48,6 +50,10 @@ class Configured:
             return self.policy.start(setup, rng, **self.values)
         except DuelistError as error:
             raise DuelistError(f"policy {self.policy.name}: {error}") from None
+
+
+def default_policy(thresholds: Thresholds) -> str:
+    return "likely" if thresholds.until == "likely" else "witness"
 
 
 def lookup(name: str) -> Policy:
