@@ -1,4 +1,6 @@
-"""What a claim is. A leader's win over every rival proves any claim, so each adds only its other witnesses.
+"""What a claim is: a `Claim` about one winner, or an `OrderClaim` about all the options.
+
+A leader's win over every rival proves any `Claim`, so each adds only its other witnesses.
 
     prove(proven, leader, witness) -> bool    compiled: fill `witness` from the proven edges, if they hold one
     plan(costs, leader, witness) -> float     compiled: fill `witness` cheaply, and return what it would cost
@@ -15,9 +17,10 @@ import numpy as np
 
 from duelist.arrays import Flags, Floats, Ints
 from duelist.claims.costs import Costs
+from duelist.claims.ordering import Ordering
 from duelist.evidence.proven import Proven
 from duelist.evidence.thresholds import Thresholds
-from duelist.evidence.witness import Witness
+from duelist.evidence.witness import OUTRIGHT, Witness
 
 # The part of the error budget that is kept for a list of options that changes midway.
 _RESERVE = 0.02
@@ -51,15 +54,42 @@ class Claim:
 
     def bars(self, size: int, thresholds: Thresholds) -> Floats:
         """The log wealth that each bar needs, from `UNPROVEN` to `REFUTING`."""
-        error, odds = (1 - thresholds.confidence) * (1 - _RESERVE), np.array(self.odds(max(size, 3)))
-        if n := thresholds.ever_listed:
-            error, odds = (1 - thresholds.confidence) * _RESERVE, (odds > 0) * max(n - 1, 1) * n * (n + 1.0)
-        elif size <= 2:
-            # Only one of two options can lose by more than a tolerance, but with none a tie fails both.
-            odds = (odds > 0) * (1.0 if thresholds.tolerance else 2.0)
-        listed = max(size, thresholds.ever_listed, 2)
-        significant = refuting = math.log(listed * (listed - 1) / (1 - thresholds.confidence))
-        if thresholds.format_1:
-            odds[-1], refuting = 0, math.inf
-        of_edges = [math.log(each / error) if each else -math.inf for each in odds]
-        return np.array([-math.inf, *of_edges, significant, refuting])
+        return _bars(np.array(self.odds(max(size, 3))), size, thresholds)
+
+
+@dataclass(frozen=True, eq=False)
+class OrderClaim:
+    """That the options fall into tiers. Each function's last number is the k of a top k, or 0."""
+
+    name: str
+    statement: str
+    """What follows "these options are"."""
+    prove: Callable[[Ints, Ints, int], Ints | None]
+    """Given the proven edges, and the options in the order preferred: a witness, if the edges hold one."""
+    plan: Callable[[Ordering, int, Witness], None]
+    """Compiled: improve an order that no significant win contradicts, and list its witness."""
+    tiers: Callable[[Ints, int, int], Ints]
+    """Given a witness and how many options there are: each one's tier, from 0."""
+    most_options: int
+    """That a study can work toward a certificate for."""
+
+    def bars(self, size: int, thresholds: Thresholds) -> Floats:
+        """One bar for every pair. A cycle's is twice that, since a tie can be falsely won either way."""
+        bars = _bars(np.full(3, size * (size - 1) / 2 or 1), size, thresholds)
+        bars[OUTRIGHT] += math.log(2)
+        return bars
+
+
+def _bars(odds: Floats, size: int, thresholds: Thresholds) -> Floats:
+    error = (1 - thresholds.confidence) * (1 - _RESERVE)
+    if n := thresholds.ever_listed:
+        error, odds = (1 - thresholds.confidence) * _RESERVE, (odds > 0) * max(n - 1, 1) * n * (n + 1.0)
+    elif size <= 2:
+        # Only one of two options can lose by more than a tolerance, but with none a tie fails both.
+        odds = (odds > 0) * (1.0 if thresholds.tolerance else 2.0)
+    listed = max(size, thresholds.ever_listed, 2)
+    significant = refuting = math.log(listed * (listed - 1) / (1 - thresholds.confidence))
+    if thresholds.format_1:
+        odds[-1], refuting = 0, math.inf
+    of_edges = [math.log(each / error) if each else -math.inf for each in odds]
+    return np.array([-math.inf, *of_edges, significant, refuting])

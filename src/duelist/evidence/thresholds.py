@@ -26,6 +26,11 @@ class Thresholds:
     until: str = "certified"
     """What a study works toward: an answer that is "certified", or one that a model finds "likely"."""
 
+    @property
+    def seeks_order(self) -> bool:
+        """Whether a ranking or a top k is sought, and not one winner."""
+        return self.top is not None or self.target == "ranking"
+
     def __post_init__(self) -> None:
         if not (isinstance(self.tolerance, Real) and 0 <= self.tolerance < 0.5):
             raise DuelistError(f"tolerance must be at least 0 and under 0.5, not {self.tolerance!r}")

@@ -1,4 +1,4 @@
-"""A witness: head-to-head wins, called edges, that alone make one option a winner."""
+"""A witness: head-to-head wins, called edges, that alone make one option a winner, or settle an order."""
 
 from typing import NamedTuple
 
@@ -30,6 +30,10 @@ def new_witness(most_edges: int) -> Witness:
 
 def edges_of(witness: Witness) -> Ints:
     return witness.edges[: witness.now.length].copy()
+
+
+def set_edges(witness: Witness, leader: int, edges: Ints) -> None:
+    witness.edges[: len(edges)], witness.now.leader, witness.now.length = edges, leader, len(edges)
 
 
 @inlined

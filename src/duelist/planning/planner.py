@@ -6,20 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from duelist.arrays import Floats, Ints, Variables
+from duelist.claims.claim import OrderClaim
 from duelist.claims.costs import Costs, add_beater, new_costs, set_cost
-from duelist.claims.registry import CLAIMS, claim_named
+from duelist.claims.registry import CLAIMS, claim_for, claim_named
 from duelist.compiling import Kernel, compiled, pasted
 from duelist.evidence.betting import bets_for
 from duelist.evidence.pairs import Pairs, row_of
 from duelist.evidence.thresholds import Thresholds
 from duelist.evidence.witness import DIRECT, FULL, OUTRIGHT, Witness, edges_of, new_witness
 from duelist.model.pair_guess import Guess, Model, guess, new_model, refit
+from duelist.planning.appraisal import FULL_FIT, fit, forecast
+from duelist.planning.order_planner import OrderPlanner, by_strength, new_order_planner, order_forecasts
 from duelist.planning.cheapest import LEADERS_TRIED, cheapest_witness
 from duelist.planning.edge_costs import DOUBT, DUELS, FORECAST, REGRET, Aim, Pricing, edge_cost
 from duelist.planning.shortlist import shortlist, shortlist_length
-
-FULL_FIT = 200
-"""Enough fitting steps to start from nothing."""
 
 # Pairs are visited this many options at a time, so that a cost and its mirror both stay in the CPU's cache.
 _BAND = 32
@@ -47,8 +47,10 @@ class Planner(NamedTuple):
     now: Pursued
 
 
-def new_planner(pairs: Pairs, thresholds: Thresholds, measure: int = DUELS) -> Planner:
-    size, claim = pairs.size, claim_named(thresholds.target)
+def new_planner(pairs: Pairs, thresholds: Thresholds, measure: int = DUELS) -> Planner | OrderPlanner:
+    size, claim = pairs.size, claim_for(thresholds, pairs.size)
+    if isinstance(claim, OrderClaim):
+        return new_order_planner(pairs, thresholds, claim)
     aim, listed = (
         Aim(measure=measure, tolerance=thresholds.tolerance),
         shortlist_length(size, len(pairs.options)),
@@ -75,9 +77,7 @@ def new_planner(pairs: Pairs, thresholds: Thresholds, measure: int = DUELS) -> P
 def replan(planner: Planner, fitting_steps: int) -> None:
     pricing, costs, witness, order = planner.pricing, planner.costs, planner.witness, planner.order
     size, listed = costs.beaters.shape
-    for _ in range(fitting_steps):
-        if refit(planner.model, pricing.pairs) < 0.003:
-            break
+    fit(planner, fitting_steps)
     _estimate_regrets(planner)
     witness.now.leader = shortlist(planner.model.strength, witness.now.leader, listed, order)
     costs.now.needs_outright = pricing.now.measure == DUELS and pricing.bars[OUTRIGHT] > -math.inf
@@ -131,29 +131,21 @@ def _estimate_regrets(planner: Planner) -> None:
             regrets[option] = (max(mean - 0.5, 0.0) + _LEAST_GAP) / _TYPICAL_GAP
 
 
-@compiled
-def appraise(planner: Planner, edge: int) -> tuple[float, float]:
-    """The cost and the strength of one edge of the witness."""
-    edges, pairs = planner.witness.edges, planner.pricing.pairs
-    a, b, bar = int(edges[edge, 0]), int(edges[edge, 1]), edges[edge, 2]
-    row = row_of(pairs, a, b)
-    guessed = guess(planner.model, pairs, a, b, row)
-    direct, full, outright, strength = edge_cost(planner.pricing, a, b, row, guessed, bar == OUTRIGHT)
-    return direct if bar == DIRECT else full if bar == FULL else outright, strength
-
-
 def _plan_and_forecast(planner: Planner, forecasts: Floats) -> None:
     replan(planner, FULL_FIT)
-    planner.pricing.now.measure = FORECAST
-    for edge in range(min(planner.witness.now.length, len(forecasts))):
-        forecasts[edge, 0], forecasts[edge, 1] = appraise(planner, edge)
+    forecast(planner, forecasts)
 
 
 _plan = Kernel(_plan_and_forecast, "the planner")
 
 
-def likeliest_first(planner: Planner) -> Ints:
-    """The leader of the likeliest witness, which the planner then holds, and the others by points."""
+def likeliest_first(planner: Planner | OrderPlanner) -> Ints:
+    """The leader of the likeliest witness, which the planner then holds, and the others by points.
+
+    For a ranking or a top k it is the options by strength, and no witness is planned.
+    """
+    if isinstance(planner, OrderPlanner):
+        return by_strength(planner)
     planner.pricing.now.measure = DOUBT
     _plan(planner, np.zeros((0, 2)))
     follows = np.arange(len(planner.points)) != planner.witness.now.leader
@@ -161,11 +153,17 @@ def likeliest_first(planner: Planner) -> Ints:
     return np.lexsort((-planner.model.strength, -planner.points, follows))
 
 
-def still_needed(planner: Planner) -> Ints:
-    """The cheapest witness's unproven edges, weakest first: rows of winner, loser and duels still needed."""
-    planner.pricing.now.measure = DUELS
-    forecasts = np.zeros((len(planner.witness.edges), 2))
-    _plan(planner, forecasts)
+def still_needed(planner: Planner | OrderPlanner) -> Ints:
+    """The cheapest witness's unproven edges, weakest first: rows of winner, loser and duels still needed.
+
+    For the order of very many options they are a sample, whose duels add up to an estimate for all.
+    """
+    if isinstance(planner, OrderPlanner):
+        forecasts = order_forecasts(planner)
+    else:
+        planner.pricing.now.measure = DUELS
+        forecasts = np.zeros((len(planner.witness.edges), 2))
+        _plan(planner, forecasts)
     duels, strength = forecasts[: planner.witness.now.length].T
     needed = np.column_stack([edges_of(planner.witness)[:, :2], np.ceil(duels).astype(np.int64)])
     return needed[duels > 0][np.argsort(strength[duels > 0], kind="stable")]

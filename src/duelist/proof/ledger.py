@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from duelist.arrays import Floats, Ints, Variables
-from duelist.claims.registry import CLAIMS, claim_named, prove
+from duelist.claims.claim import Claim, OrderClaim
+from duelist.claims.registry import CLAIMS, claim_for, prove
+from duelist.claims.tiers import proven_edges
 from duelist.compiling import Kernel, compiled
 from duelist.evidence.betting import STRICT, TOLERANT, Bets, bets_for, duels_within, log_wealth
 from duelist.evidence.pairs import Pairs, add, new_pairs, with_room
@@ -24,17 +26,23 @@ from duelist.evidence.witness import (
     Witness,
     begin,
     direct_witness,
+    edges_of,
     new_witness,
+    set_edges,
 )
 
 _FIRST_ROWS = 1024
 
 
 class Status(Variables):
-    claim: int
+    claim: int = 0
     stale: bool = True
     """Whether every row must be graded again."""
     certified: bool = False
+    unsearched: bool = False
+    """Whether `certified` means only that a search for the witness of an order may succeed."""
+    fewest_edges: int = 0
+    """That an order's witness gives each option outside a cycle."""
 
 
 class Book(NamedTuple):
@@ -52,7 +60,8 @@ class Ledger:
     """Follows answers one by one, at a cost that does not grow with their number."""
 
     def __init__(self, size: int, thresholds: Thresholds, rows: int = _FIRST_ROWS) -> None:
-        self.thresholds, self.claim = thresholds, claim_named(thresholds.target)
+        self.thresholds, self.claim = thresholds, claim_for(thresholds, size)
+        self._top = int(thresholds.top or 0)
         self._open(new_pairs(size, rows))
 
     @classmethod
@@ -66,7 +75,10 @@ class Ledger:
         self.pairs = pairs
         self.proven = new_proven(pairs, self.claim.bars(size, thresholds))
         self.witness = new_witness(rows + size)
-        now = Status(claim=CLAIMS.index(self.claim))
+        if isinstance(self.claim, Claim):
+            now = Status(claim=CLAIMS.index(self.claim))
+        else:
+            now = Status(fewest_edges=min(self._top, size - self._top) or size - 1)
         bets = bets_for(thresholds.tolerance)
         self._book = Book(self.proven, bets, self.witness, np.arange(size), np.zeros(rows), now)
 
@@ -77,15 +89,42 @@ class Ledger:
         """
         if (roomy := with_room(self.pairs, len(duels))) is not self.pairs:
             self._open(roomy)
-        return _enter(self._book, duels, until_certified)
+        if isinstance(self.claim, Claim):
+            return _enter(self._book, duels, until_certified)
+        counted = 0
+        while True:
+            counted += _enter_for_order(self._book, duels[counted:], until_certified)
+            self._search_order(self.claim)
+            if counted == len(duels) or self._book.now.certified:
+                return counted
+
+    def _search_order(self, claim: OrderClaim) -> None:
+        now, preferred = self._book.now, self._book.preferred
+        if now.certified and now.unsearched:
+            edges = claim.prove(proven_edges(self.proven), preferred, self._top)
+            now.certified, now.unsearched = edges is not None, False
+            if edges is not None:
+                tiers = claim.tiers(edges, self.pairs.size, self._top)
+                set_edges(self.witness, preferred[tiers[preferred].argmin()], edges)
 
     def certified(self, preferred: Ints | None = None) -> int | None:
-        """An option whose witness is proven, and is then in `witness`: the first in `preferred`, if given."""
+        """An option whose witness is proven, and is then in `witness`: the first in `preferred`, if given.
+
+        For a ranking or a top k it is one of the first tier, and `preferred` orders what is proven both ways.
+        """
         if preferred is not None:
             self._book.preferred[:], self._book.now.stale = preferred, True
         if self._book.now.stale:
             self.add(np.zeros((0, 4)))
         return int(self.witness.now.leader) if self._book.now.certified else None
+
+    def tiers(self) -> Ints | None:
+        """Each option's proven tier, from 0. The first is a winner, or the members of a top k."""
+        if (leader := self.certified()) is None:
+            return None
+        if isinstance(self.claim, Claim):
+            return (np.arange(self.pairs.size) != leader).astype(int)
+        return self.claim.tiers(edges_of(self.witness), self.pairs.size, self._top)
 
     def significant_wins(self) -> Ints:
         """Rows of (winner, loser) that all hold outright, with no tolerance, at the stated confidence."""
@@ -96,7 +135,9 @@ class Ledger:
 
     def impossible(self) -> bool:
         """Whether the claim is shown to have no winner."""
-        if not self.claim.may_have_no_winner or self.certified() is not None:
+        if isinstance(self.claim, OrderClaim) or not self.claim.may_have_no_winner:
+            return False
+        if self.certified() is not None:
             return False
         return not self.claim.could_win(self.pairs.size, *self.significant_wins().T).any()
 
@@ -119,7 +160,20 @@ def _enter_duels(book: Book, duels: Floats, until_certified: bool) -> int:
     return len(duels)
 
 
+@compiled
+def _may_hold_order(book: Book) -> bool:
+    """A quick test that spares most searches, which are plain Python."""
+    wins, losses = book.proven.wins, book.proven.losses
+    book.now.unsearched = True
+    for option in range(book.proven.pairs.size):
+        may_be_in_cycle = wins[OUTRIGHT, option] > 0 and losses[OUTRIGHT, option] > 0
+        if wins[FULL, option] + losses[FULL, option] < book.now.fewest_edges and not may_be_in_cycle:
+            return False
+    return True
+
+
 _enter = Kernel(_enter_duels, "the stopping rule")
+_enter_for_order = Kernel(_enter_duels, "the stopping rule for orders", _find_proof=_may_hold_order)
 
 
 @compiled
