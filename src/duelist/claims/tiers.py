@@ -26,7 +26,7 @@ def proven_edges(proven: Proven) -> Ints:
 
 
 def groups_of(edges: Ints, preferred: Ints) -> Groups:
-    """An option has to be at or above each one that is not proven to beat it. `preferred` settles the rest."""
+    """An option has to be at or above each one that is not proven to beat it. `preferred` breaks ties."""
     size, winners, losers = len(preferred), edges[:, 0], edges[:, 1]
     # An option shares a group with all those that it has no edge with. Joining them at once, for the option
     # with the fewest edges, leaves a square table that is no larger than a few times the list of edges.
@@ -36,7 +36,7 @@ def groups_of(edges: Ints, preferred: Ints) -> Groups:
     part = apart.cumsum() * apart
     sizes = np.bincount(part)
     wins = np.bincount(part[winners] * len(sizes) + part[losers], minlength=len(sizes) ** 2)
-    precedes = _closure(wins.reshape(len(sizes), -1).T < np.outer(sizes, sizes))
+    precedes = _closure(np.outer(sizes, sizes) > wins.reshape(len(sizes), -1).T)
 
     place = np.full(len(sizes), size)
     np.minimum.at(place, part[preferred], np.arange(size))

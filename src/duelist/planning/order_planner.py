@@ -36,7 +36,9 @@ class OrderPlanner(NamedTuple):
 
 def new_order_planner(pairs: Pairs, thresholds: Thresholds, claim: OrderClaim) -> OrderPlanner:
     size, aim = pairs.size, Aim(measure=DUELS, tolerance=thresholds.tolerance)
-    pricing = Pricing(pairs, bets_for(thresholds.tolerance), claim.bars(size, thresholds), np.zeros(size), aim)
+    pricing = Pricing(
+        pairs, bets_for(thresholds.tolerance), claim.bars(size, thresholds), np.zeros(size), aim
+    )
     planned = size if size <= claim.most_options else 0
     witness = new_witness(planned * (planned - 1) // 2 if planned else _DISTANCES * _EDGES_AT_EACH)
     ordering, number = new_ordering(np.arange(planned)), ORDER_CLAIMS.index(claim)

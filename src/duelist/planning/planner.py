@@ -9,16 +9,16 @@ from duelist.arrays import Floats, Ints, Variables
 from duelist.claims.claim import OrderClaim
 from duelist.claims.costs import Costs, add_beater, new_costs, set_cost
 from duelist.claims.registry import CLAIMS, claim_for, claim_named
-from duelist.compiling import Kernel, compiled, pasted
+from duelist.compiling import Kernel, pasted
 from duelist.evidence.betting import bets_for
 from duelist.evidence.pairs import Pairs, row_of
 from duelist.evidence.thresholds import Thresholds
-from duelist.evidence.witness import DIRECT, FULL, OUTRIGHT, Witness, edges_of, new_witness
-from duelist.model.pair_guess import Guess, Model, guess, new_model, refit
+from duelist.evidence.witness import FULL, OUTRIGHT, Witness, edges_of, new_witness
+from duelist.model.pair_guess import Guess, Model, guess, new_model
 from duelist.planning.appraisal import FULL_FIT, fit, forecast
-from duelist.planning.order_planner import OrderPlanner, by_strength, new_order_planner, order_forecasts
 from duelist.planning.cheapest import LEADERS_TRIED, cheapest_witness
-from duelist.planning.edge_costs import DOUBT, DUELS, FORECAST, REGRET, Aim, Pricing, edge_cost
+from duelist.planning.edge_costs import DOUBT, DUELS, REGRET, Aim, Pricing, edge_cost
+from duelist.planning.order_planner import OrderPlanner, by_strength, new_order_planner, order_forecasts
 from duelist.planning.shortlist import shortlist, shortlist_length
 
 # Pairs are visited this many options at a time, so that a cost and its mirror both stay in the CPU's cache.

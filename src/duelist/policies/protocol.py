@@ -69,6 +69,8 @@ class Policy:
     """`make_room(state, setup, more)`, plain Python: the state, or a copy, with room for more pairs."""
     pend: Callable[..., None] | None = None
     """`pend(state, a, b, change)`, compiled: a duel began (+1) or ceased (−1) to await its answer."""
+    for_orders: "Policy | None" = None
+    """The form that is played for a ranking or a top k, if that has code of its own."""
 
     @property
     def defaults(self) -> dict[str, Any]:

@@ -45,6 +45,11 @@ class Configured:
     policy: Policy
     values: dict[str, Any]
 
+    def for_question(self, thresholds: Thresholds) -> "Configured":
+        """The form of the policy to start and play."""
+        form = self.policy.for_orders if thresholds.seeks_order else None
+        return Configured(form, self.values) if form else self
+
     def start(self, setup: Setup, rng: Any) -> Any:
         try:
             return self.policy.start(setup, rng, **self.values)

@@ -1,29 +1,37 @@
 """The witness policy: pursue the leader whose proof is cheapest to finish, and play its weakest edge.
 
 To identify a winner, the weakest edge is the unproven one that is fewest standard errors above the line. To
-keep regret low, it is the one due soonest, and until then the leader plays itself. The plan is only a cache
-of what the results and the pending duels imply, so answers may come in any order, or from an old log.
+keep regret low, it is the one due soonest, and until then the leader plays itself. A ranking or a top k is
+pursued as a winner is identified, but has its own `select`, so that neither compiles the other's planner.
+
+The plan is only a cache of what the results and the pending duels imply, so answers may come in any
+order, or from an old log.
 """
 
 import math
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from duelist.arrays import Floats, Ints, Variables
 from duelist.chance import Rng
+from duelist.claims.registry import check_certifiable
 from duelist.compiling import compiled, pasted
+from duelist.errors import DuelistError
 from duelist.evidence.pairs import Pairs, add, new_pairs, results_in, row_for, row_of, with_room
 from duelist.evidence.tallies import Tallies
 from duelist.evidence.weights import with_tallies
+from duelist.planning.appraisal import FULL_FIT, appraise, fit
 from duelist.planning.edge_costs import DUELS, REGRET
-from duelist.planning.planner import FULL_FIT, Planner, appraise, new_planner, replan
+from duelist.planning.order_planner import OrderPlanner, by_strength, reorder
+from duelist.planning.planner import new_planner, replan
 from duelist.policies.protocol import Goal, Policy, Setup
 
 # A plan is remade when the duels have grown by a part, or when it has become dearer than the runner-up by a
 # margin, but never so often as to average more than a fixed number of steps a duel.
 _GROWTH, _MARGIN, _WORK_PER_DUEL = 0.015, 1.02, 2500
-_REFITTING_STEPS = 2
+_REFITTING_STEPS, _WORK_PER_PAIR = 2, 6
 # Added to a strength to put an edge behind all that still need duels.
 _SETTLED = 1000.0
 _LOG_FOREVER = 42.0
@@ -32,6 +40,7 @@ _LOG_FOREVER = 42.0
 class Schedule(Variables):
     cost: float = 0.0
     """Of the whole witness."""
+    planned_cost: float = 0.0
     answers: int = 0
     """Since the last plan."""
     least_answers: int = 0
@@ -40,7 +49,8 @@ class Schedule(Variables):
 
 
 class Pursuit(NamedTuple):
-    planner: Planner
+    planner: Any
+    """A `Planner` or an `OrderPlanner`."""
     pending: Ints
     """By row in the table of pairs."""
     edge_of_row: Ints
@@ -57,8 +67,17 @@ def start(setup: Setup, rng: Rng) -> Pursuit:
     return _pursuit(new_pairs(setup.size, setup.most_pairs), setup)
 
 
+def start_order(setup: Setup, rng: Rng) -> Pursuit:
+    if setup.goal is not Goal.IDENTIFY:
+        raise DuelistError("a ranking or a top k has no regret: use goal=identify")
+    check_certifiable(replace(setup.thresholds, until="certified"), setup.size)
+    return start(setup, rng)
+
+
 def _pursuit(pairs: Pairs, setup: Setup) -> Pursuit:
     planner = new_planner(pairs, setup.thresholds, DUELS if setup.goal is Goal.IDENTIFY else REGRET)
+    if isinstance(planner, OrderPlanner) and pairs.now.rows:
+        by_strength(planner)
     edges = len(planner.witness.edges)
     pending, edge_of_row = np.zeros((2, len(pairs.options)), np.int64)
     weakest = np.zeros(2 * edges, np.int64)
@@ -90,8 +109,22 @@ def select(state: Pursuit, t: int, rng: Rng) -> tuple[int, int, int]:
         due = int(math.exp(min(state.strength[edge], _LOG_FOREVER)))
         if due > t:
             return witness.now.leader, witness.now.leader, due - t
-    a, b = int(witness.edges[edge, 0]), int(witness.edges[edge, 1])
-    state.edge_of_row[row_for(planner.pricing.pairs, a, b)] = edge
+    return _play(state, edge)
+
+
+@pasted
+def select_for_order(state: Pursuit, t: int, rng: Rng) -> tuple[int, int, int]:
+    now = state.now
+    overtaken = now.cost > now.planned_cost * _MARGIN
+    if now.answers >= now.least_answers and (now.answers >= now.most_answers or overtaken):
+        _reorder(state)
+    return _play(state, state.weakest[1])
+
+
+@pasted
+def _play(state: Pursuit, edge: int) -> tuple[int, int, int]:
+    a, b = int(state.planner.witness.edges[edge, 0]), int(state.planner.witness.edges[edge, 1])
+    state.edge_of_row[row_for(state.planner.pricing.pairs, a, b)] = edge
     return a, b, 1
 
 
@@ -115,9 +148,21 @@ def recommend(state: Pursuit) -> int:
 
 @compiled
 def _replan(state: Pursuit, t: int) -> None:
+    state.planner.pricing.now.log_round = math.log(t)
+    replan(state.planner, state.now.fitting_steps)
+    _adopt_plan(state, state.planner.costs.now.work)
+
+
+@compiled
+def _reorder(state: Pursuit) -> None:
+    fit(state.planner, state.now.fitting_steps)
+    reorder(state.planner)
+    _adopt_plan(state, _WORK_PER_PAIR * state.planner.ordering.cost.size)
+
+
+@pasted
+def _adopt_plan(state: Pursuit, work: int) -> None:
     planner, now, pairs = state.planner, state.now, state.planner.pricing.pairs
-    planner.pricing.now.log_round = math.log(t)
-    replan(planner, now.fitting_steps)
     edges, length = planner.witness.edges, planner.witness.now.length
     for edge in range(length):
         state.cost[edge], state.weakest[edge], state.weakest[length + edge] = 0.0, 0, edge
@@ -125,7 +170,7 @@ def _replan(state: Pursuit, t: int) -> None:
     now.cost, now.answers, now.fitting_steps = 0.0, 0, _REFITTING_STEPS
     for edge in range(length):
         _review(state, edge)
-    now.least_answers = 1 + planner.costs.now.work // _WORK_PER_DUEL
+    now.planned_cost, now.least_answers = now.cost, 1 + work // _WORK_PER_DUEL
     now.most_answers = pairs.now.duels * _GROWTH
 
 
@@ -156,18 +201,19 @@ def _review(state: Pursuit, edge: int) -> None:
         node //= 2
 
 
+_FOR_A_WINNER = Policy(
+    "witness",
+    "duelist's own",
+    "nothing",
+    start,
+    select,
+    observe,
+    recommend=recommend,
+    any_order=True,
+    absorb=absorb,
+    make_room=make_room,
+    pend=pend,
+)
 POLICIES = (
-    Policy(
-        "witness",
-        "duelist's own",
-        "nothing",
-        start,
-        select,
-        observe,
-        recommend=recommend,
-        any_order=True,
-        absorb=absorb,
-        make_room=make_room,
-        pend=pend,
-    ),
+    replace(_FOR_A_WINNER, for_orders=replace(_FOR_A_WINNER, start=start_order, select=select_for_order)),
 )

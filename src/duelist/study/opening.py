@@ -19,7 +19,9 @@ def open_journal(storage: Storage | None, given: dict[str, Any], budget: int | N
         # Whatever can be refused is, before a file is made.
         trial = StudyState(fresh)
         trial.budget = budget
-        configure(fresh.policy).start(policy_driver.setup_for(trial), stream(0))
+        configure(fresh.policy).for_question(trial.thresholds).start(
+            policy_driver.setup_for(trial), stream(0)
+        )
         if storage is not None:
             codec.dumps(given)
     elif storage is None:

@@ -209,7 +209,7 @@ class PolicyDriver:
         self._drive(journal.state.settings.policy)
 
     def _drive(self, spec: str) -> None:
-        configured = configure(spec)
+        configured = configure(spec).for_question(self._journal.state.thresholds)
         driver = AnyOrder if configured.policy.any_order else InTurn
         self.player: AnyOrder | InTurn = driver(configured, self._journal)
 
