@@ -6,6 +6,7 @@ BIN := .venv/bin
 .DELETE_ON_ERROR:
 
 demo: .venv/installed
+	$(BIN)/python examples/pig.py
 	$(BIN)/python examples/bots.py
 	$(BIN)/duelist simulate mslr16 --target uncovered --horizon 1000000 --runs 10 --out out/demo \
 		--policy witness --policy ucb-uc --policy dts+ --policy rucb

@@ -13,6 +13,7 @@ from .api.sweep_folder import load_results as load_results
 from .errors import DuelistError as DuelistError
 from .judges.failures import JudgeError as JudgeError
 from .judges.finding import find_winner as find_winner
+from .judges.finding import rank as rank
 from .policies.doubler import doubler_with as doubler_with
 from .policies.savage.generic import generic_savage as generic_savage
 from .policies.ucb_ts.own_rule import challenge as challenge

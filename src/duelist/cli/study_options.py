@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import duelist
-from duelist.cli.common import Confidence, Scope, Skips, Target, Tolerance
+from duelist.cli.common import Confidence, Scope, Skips, Target, Tolerance, Top, Until
 
 if TYPE_CHECKING:
     from duelist.formats.options import Option
@@ -37,11 +37,16 @@ class StudyFlags:
         typer.Option(help="Test inputs, one drawn for each duel: lines, a table, JSON or a folder."),
     ] = None
     target: Target = None
+    top: Top = None
+    until: Until = None
     tolerance: Tolerance = None
     confidence: Confidence = None
     scope: Scope = None
     skips: Skips = None
-    policy: Annotated[str | None, typer.Option(help="What chooses the pairs. [default: witness]")] = None
+    policy: Annotated[
+        str | None,
+        typer.Option(help="What chooses the pairs. [default: witness, or likely with --until likely]"),
+    ] = None
     goal: Annotated[
         str | None,
         typer.Option(help="identify, or regret to serve the leader between trials. [default: identify]"),

@@ -26,7 +26,7 @@ def find_winner(
     same_judge: bool = False,
     **study_settings: Any,
 ) -> Verdict:
-    """Call `judge(duel)`, `workers` at a time, until a winner is certified or `budget` calls are spent.
+    """Call `judge(duel)`, `workers` at a time, until the study is finished or `budget` calls are spent.
 
     The judge may be async. It returns a winner as `Study.tell` takes it, the first option's share as a float,
     or an `Answer` that adds a reason and a cost. A stored study refuses a judge whose source has changed,
@@ -51,3 +51,19 @@ def find_winner(
     if runner.interruption and (study.stored or isinstance(runner.interruption, SystemExit)):
         raise runner.interruption
     return verdict
+
+
+def rank(
+    options: Iterable[Name] | int,
+    judge: Judge,
+    budget: int | None = None,
+    top: int | None = None,
+    **settings: Any,
+) -> Verdict:
+    """Put the options in order, or find the best `top` of them. The settings are those of `find_winner`.
+
+    It stops once the answer is likely, or with `until="certified"` once it is proven, or when `budget` calls
+    are spent. The verdict has the `ranking` or the `top` so far, and its `chance`.
+    """
+    question = {"target": "ranking"} if top is None else {"top": top}
+    return find_winner(options, judge, budget, **question | settings)

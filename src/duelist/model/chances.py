@@ -19,7 +19,7 @@ _MATRIX_LIMIT, _MOST_CHECKS = 64, 100
 
 def chance_of_tiers(posterior: Posterior, tiers: Ints, tolerance: float) -> float:
     """The chance that no option loses by more than the tolerance to one whose tier has a higher number."""
-    upper, lower = _asserted_pairs(posterior, np.asarray(tiers))
+    upper, lower = asserted_pairs(posterior, np.asarray(tiers))
     drawn = np.ones(len(upper), bool)
     if len(upper) > _DRAWN_PAIRS:
         risks = doubts(posterior, upper, lower, tolerance)
@@ -108,7 +108,7 @@ def tolerated_log_odds(tolerance: float) -> float:
     return 2 * math.atanh(2 * tolerance)
 
 
-def _asserted_pairs(posterior: Posterior, tiers: Ints) -> tuple[Ints, Ints]:
+def asserted_pairs(posterior: Posterior, tiers: Ints) -> tuple[Ints, Ints]:
     """The pairs that span tiers, the upper option first. Of too many, those likeliest to be the wrong way."""
     size = posterior.size
     order = np.lexsort((2 * posterior.errors - posterior.strengths, tiers))

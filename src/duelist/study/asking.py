@@ -12,10 +12,11 @@ from duelist.study.draws import showing
 from duelist.study.duel import AwaitingAnswer, BudgetSpent, NothingToAsk
 from duelist.study.earlier import already_used
 from duelist.study.events import Event, Role, unordered, unretracted
+from duelist.study.finishing import is_finished, rule_for
 from duelist.study.journal import Journal
 from duelist.study.policy_driver import PolicyDriver, compile_ahead
 from duelist.study.state import Pair
-from duelist.study.stopping import case_draws, is_finished, stopping
+from duelist.study.stopping import case_draws
 
 Showing: TypeAlias = tuple[int, int, int]
 """The first option, the second and the case."""
@@ -80,7 +81,8 @@ class Asker:
         if not self._journal.has_view(PolicyDriver):
             size = len(self._journal.state.active)
             compile_ahead(self._settings.policy, size)
-            if self._settings.goal == "identify":
+            # `witness` takes over from a policy that stops exploring, which `likely` never does.
+            if self._settings.goal == "identify" and self._settings.policy != "likely":
                 compile_ahead("witness", size)
             with self._journal.reading():
                 self._policy_driver()
@@ -139,7 +141,7 @@ class Asker:
         return unordered(active[places[0]], active[places[1]])
 
     def _next_pair(self) -> Pair:
-        rule = stopping(self._journal)
+        rule = rule_for(self._journal)
         if obstacle := rule.obstacle:
             if waited := next(iter(self._journal.state.pending), None):
                 raise AwaitingAnswer(f"no new duel can help until duel {waited} is told", waited)

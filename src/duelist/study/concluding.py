@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from duelist.study.finishing import DUELS_PER_OPTION, at_usual_length, likely_rule, rule_for
 from duelist.study.journal import Journal
 from duelist.study.state import StudyState
-from duelist.study.stopping import stopping
+from duelist.study.stopping import Stopping, stopping
 from duelist.verdict.decide import Certificate, decide
 from duelist.wording import counted
 
@@ -22,6 +23,20 @@ def keep_certificate(journal: Journal) -> None:
         if verdict.certified:
             winner, edges = verdict.options.index(verdict.winner), verdict.edges.tolist()
             journal.write("certified", fields={"certificate": {"winner": winner, "edges": edges}})
+
+
+def keep_likely_answer(journal: Journal) -> None:
+    """Store a likely answer that has been reached, so that every process finds the study finished."""
+    if not journal.state.likely and (answer := likely_rule(journal).answer):
+        journal.write("likely", fields={"answer": answer})
+
+
+def why_stopped(journal: Journal) -> str | None:
+    """Why the study has ended short of its goal, if it has."""
+    state = journal.state
+    if at_usual_length(state) and not rule_for(journal).settled:
+        return f"a ranking with no budget ends at {DUELS_PER_OPTION} comparisons an option; give one to go on"
+    return rule_for(journal).obstacle if journal.has_view(Stopping) else None
 
 
 def kept_certificate(state: StudyState) -> Certificate | None:

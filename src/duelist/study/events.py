@@ -20,6 +20,8 @@ Kind: TypeAlias = Literal[
     "noted",
     "budgeted",
     "certified",
+    # The model's answer reached the confidence.
+    "likely",
     # A process left in good order, so every duel that it asked is on record.
     "closed",
 ]
@@ -48,7 +50,7 @@ class Event(NamedTuple):
     error: str | None = None
     """Why a call failed."""
     fields: dict[str, Any] | None = None
-    """What few events have, by name: `settings`, `option`, `notes`, `budget` or `certificate`."""
+    """What few events have, by name: `settings`, `option`, `notes`, `budget`, `certificate` or `answer`."""
 
     @property
     def pair(self) -> tuple[int, int]:

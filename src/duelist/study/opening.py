@@ -1,20 +1,24 @@
 """Create a study, or resume the one that is stored."""
 
+import logging
 from typing import Any
 
 from duelist.chance import stream
 from duelist.errors import DuelistError
 from duelist.policies.registry import configure
 from duelist.study import policy_driver
+from duelist.study.finishing import announcement, is_long_ranking
 from duelist.study.journal import Journal
-from duelist.study.settings import Settings
+from duelist.study.settings import new_settings
 from duelist.study.state import StudyState
 from duelist.study.storage import Storage, codec, open_store
+
+log = logging.getLogger("duelist.study")
 
 
 def open_journal(storage: Storage | None, given: dict[str, Any], budget: int | None) -> Journal:
     """Without options among the settings given, the study must exist. A budget replaces the stored one."""
-    fresh = Settings(**given) if "options" in given else None
+    fresh = new_settings(given) if "options" in given else None
     if fresh:
         # Whatever can be refused is, before a file is made.
         trial = StudyState(fresh)
@@ -32,6 +36,8 @@ def open_journal(storage: Storage | None, given: dict[str, Any], budget: int | N
             if not fresh:
                 raise DuelistError(f"{journal.store.label} holds no study yet")
             journal.create(fresh)
+            if is_long_ranking(trial):
+                log.warning(announcement(trial))
         with journal.reading() as state:
             if storage is not None and (clash := _contradiction(state, given)):
                 raise DuelistError(f"{journal.store.label} {clash}, or start a new study elsewhere")

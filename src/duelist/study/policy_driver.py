@@ -63,7 +63,7 @@ def _ignore_pending(state: Any, a: int, b: int, change: int) -> None:
 def _step_for(policy: Policy) -> Kernel[[Any, Floats, Rng, int, int], tuple[int, int, int]]:
     parts = {"select": policy.select, "observe": policy.observe, "pend": policy.pend or _ignore_pending}
     # A published policy can pass over `_PATIENCE` self-duels in one call, which is too long uncompiled.
-    return Kernel(step, f"{policy.name} for studies", eager=policy.name != "witness", **parts)
+    return Kernel(step, f"{policy.name} for studies", eager=policy.absorb is None, **parts)
 
 
 def setup_for(state: StudyState) -> Setup:
@@ -140,7 +140,9 @@ class AnyOrder(_Player):
             if event.share is not None:
                 seed = self._state.settings.seed
                 share = event.share if self._takes_shares else coin(seed, event.seq, event.share)
-            self._news += *pair, (event.kind == "asked") - was_pending, share
+            # Otherwise an option that is always skipped would stay the least known, and get every duel.
+            counts_as_tried = event.kind in ("skipped", "failed") and self._state.settings.until == "likely"
+            self._news += *pair, (event.kind == "asked" or counts_as_tried) - was_pending, share
 
     def suggest(self) -> Pair:
         if not self._started:

@@ -1,5 +1,6 @@
 """The half of a study that changes nothing."""
 
+from contextlib import suppress
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
@@ -7,12 +8,13 @@ from typing import Any
 from duelist.arrays import Name
 from duelist.errors import DuelistError
 from duelist.study import reports
-from duelist.study.concluding import kept_certificate, notes_on
+from duelist.study.concluding import keep_likely_answer, kept_certificate, notes_on, why_stopped
 from duelist.study.duel import Duel, UnknownDuel
 from duelist.study.events import Event
+from duelist.study.finishing import is_finished, likely_rule, rule_for
 from duelist.study.journal import Journal
 from duelist.study.settings import Settings
-from duelist.study.stopping import Stopping, is_finished, stopping
+from duelist.study.storage.errors import Forbidden, again_if_overtaken
 from duelist.verdict.decide import decide
 from duelist.verdict.verdict import Verdict
 
@@ -26,23 +28,31 @@ class Reader:
 
     def verdict(self) -> Verdict:
         with self._journal.reading() as state:
-            obstacle = stopping(self._journal).obstacle if self._journal.has_view(Stopping) else None
+            obstacle = why_stopped(self._journal)
             notes = [*notes_on(state), *([f"Stopped: {obstacle}."] if obstacle else [])]
             evidence = state.tallies(), state.thresholds, notes, kept_certificate(state)
         return replace(decide(*evidence), out_of_reach=obstacle is not None)
 
     @property
+    @again_if_overtaken
     def finished(self) -> bool:
-        """Whether a winner is certified, or none can be, or more calls cannot help. It is cheap to ask."""
-        with self._journal.reading():
-            return is_finished(self._journal)
+        """Whether the study has its answer, or there is none, or more calls cannot help. Cheap to ask."""
+        with self._journal.reading() as state:
+            finished = is_finished(self._journal)
+            unkept = finished and self.settings.until == "likely" and not state.likely
+            if unkept and likely_rule(self._journal).answer:
+                # A study that is open only for reading has no later answers to fear from this process.
+                with suppress(Forbidden), self._journal.writing():
+                    finished = is_finished(self._journal)
+                    keep_likely_answer(self._journal)
+            return finished
 
     @property
     def awaiting_last_answers(self) -> bool:
         """Whether the pending duels may well finish the study, so that asking more would be a waste."""
         with self._journal.reading() as state:
             return (
-                bool(state.pending) and state.settings.goal == "identify" and stopping(self._journal).hopeful
+                bool(state.pending) and state.settings.goal == "identify" and rule_for(self._journal).hopeful
             )
 
     @property

@@ -3,7 +3,7 @@
 import secrets
 from collections import Counter
 from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from os import PathLike
 from typing import Any
@@ -12,18 +12,18 @@ import numpy as np
 
 from duelist.arrays import Name
 from duelist.checks import given, whole_number
-from duelist.claims.registry import claim_named
+from duelist.claims.registry import check_certifiable, target_named
 from duelist.errors import DuelistError
-from duelist.evidence.tallies import Tallies
+from duelist.evidence.tallies import MAX_OPTIONS, Tallies
 from duelist.evidence.thresholds import Thresholds
 from duelist.policies.protocol import Goal
-from duelist.policies.registry import configure
+from duelist.policies.registry import configure, default_policy
 from duelist.study.duel import Outcome, is_boolean
 from duelist.study.earlier import stored_parts
 from duelist.verdict.verdict import Verdict
 
-MAX_OPTIONS = 5_000
-"""Policies keep several numbers for every pair."""
+MAX_DENSE_OPTIONS = 5_000
+"""For a policy that keeps several numbers for every pair, whether or not it has met."""
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,28 @@ class Settings:
     scope: str = "general"
     skips: str = "against"
     format_1: bool = False
+    top: int | None = None
+    until: str = "certified"
 
     def thresholds(self, ever_listed: int = 0) -> Thresholds:
         certainty = self.target, self.tolerance, self.confidence
-        return Thresholds(*certainty, self.scope, self.skips, ever_listed, self.format_1)
+        return Thresholds(
+            *certainty, self.scope, self.skips, ever_listed, self.format_1, self.top, self.until
+        )
+
+
+def new_settings(given: dict[str, Any]) -> Settings:
+    """A new study's, from those that `checked` gave. Some defaults depend on the question."""
+    settings = Settings(**given)
+    seeks_order = settings.thresholds().seeks_order
+    if seeks_order and settings.goal == Goal.REGRET:
+        raise DuelistError("goal regret serves one winner: leave it out for a top k or a ranking")
+    if seeks_order and "until" not in given:
+        settings = replace(settings, until="likely")
+    if settings.goal == Goal.IDENTIFY and "policy" not in given:
+        settings = replace(settings, policy=default_policy(settings.thresholds()))
+    require_size(len(settings.options), settings)
+    return settings
 
 
 def checked(**settings: Any) -> dict[str, Any]:
@@ -75,7 +93,18 @@ def option_name(name: Any) -> Name:
     return name.item() if isinstance(name, np.generic) else name
 
 
-def require_size(count: int) -> None:
+def require_size(count: int, settings: Settings) -> None:
+    """Whether a study with these settings may have this many options."""
+    _require_count(count)
+    check_certifiable(settings.thresholds(), count)
+    if count > MAX_DENSE_OPTIONS and not configure(settings.policy).policy.make_room:
+        raise DuelistError(
+            f"policy {settings.policy} keeps numbers for every pair, so it takes at most "
+            f"{MAX_DENSE_OPTIONS:,} options, not {count:,}: use witness or likely"
+        )
+
+
+def _require_count(count: int) -> None:
     if not 2 <= count <= MAX_OPTIONS:
         raise DuelistError(f"a study takes from 2 to {MAX_OPTIONS:,} options, not {count:,}")
 
@@ -91,10 +120,10 @@ def _listed(what: str, values: Any) -> list[Any]:
 
 def _options(options: Any) -> list[Name]:
     if isinstance(options, Integral):
-        require_size(int(options))
+        _require_count(int(options))
         options = range(int(options))
     names = [option_name(name) for name in _listed("options", options)]
-    require_size(len(names))
+    _require_count(len(names))
     name, times = Counter(names).most_common(1)[0]
     if times > 1:
         raise DuelistError(f"option {name!r} is listed {times} times: give each option its own name")
@@ -133,7 +162,9 @@ def _earlier(results: Any) -> dict[str, Any]:
 
 _CHECKS: dict[str, Any] = {
     "options": _options,
-    "target": lambda name: claim_named(name).name,
+    "target": target_named,
+    "top": lambda value: whole_number("top", value, 1),
+    "until": lambda name: Thresholds(until=name).until,
     "scope": lambda name: Thresholds(scope=name).scope,
     "skips": lambda name: Thresholds(skips=name).skips,
     "tolerance": lambda value: float(Thresholds(tolerance=value).tolerance),

@@ -1,5 +1,6 @@
 """What a study's events add up to."""
 
+from bisect import bisect
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -58,6 +59,8 @@ class StudyState:
         self.changes: list[tuple[Result, int]] = []
         """What the latest event added to those two (+1) and took from them (−1)."""
         self.certificate: dict[str, Any] | None = None
+        self.likely: dict[str, Any] | None = None
+        """The model's answer with which the study finished. It is kept for as long as a certificate is."""
         self.case_labels = case_labels(settings.cases or [])
 
         self.names = list(settings.options)
@@ -117,6 +120,8 @@ class StudyState:
                 self.budget = event.field("budget")
             case "certified":
                 self.certificate = event.field("certificate")
+            case "likely":
+                self.likely = event.field("answer")
             case "closed":
                 self.closed = True
 
@@ -147,7 +152,7 @@ class StudyState:
     def _retract(self, event: Event) -> None:
         self._count(event, -1)
         self.retractions += event.share is not None
-        self.certificate = None
+        self.certificate = self.likely = None
         # Taking away one answer's repeats alone would leave the pair's other answers over-counted.
         for result in [each for each in self.reused if unordered(each.first, each.second) == event.pair]:
             del self.reused[result]
@@ -172,15 +177,16 @@ class StudyState:
         judge.first_share += sign * event.share
 
     def _change_roster(self, event: Event) -> None:
-        if event.kind == "retired":
-            self.active.remove(event.first)
-        else:
-            if event.first == len(self.names):
-                self.names.append(event.field("option"))
-            self.active = sorted([*self.active, event.first])
         self.roster_changed |= bool(self.comparisons or self.retractions or self.earlier)
-        self.certificate = None
-        self._index()
+        self.certificate = self.likely = None
+        if event.first == len(self.names):
+            self.names.append(event.field("option"))
+            self.numbers[self.names[-1]] = event.first
+        if event.kind == "retired":
+            del self.active[first_moved := self.places.pop(event.first)]
+        else:
+            self.active.insert(first_moved := bisect(self.active, event.first), event.first)
+        self.places.update(zip(self.active[first_moved:], range(first_moved, len(self.active)), strict=True))
 
     @property
     def options(self) -> tuple[Name, ...]:
@@ -235,7 +241,7 @@ class StudyState:
 
 _PLAIN = (
     *("seq", "last_id", "closed", "budget", "calls", "comparisons", "served", "retractions"),
-    *("notes", "names", "active", "roster_changed", "certificate"),
+    *("notes", "names", "active", "roster_changed", "certificate", "likely"),
 )
 _EVENTS = ("pending", "unanswered")
 _COUNTS: dict[str, Any] = {"draws": tuple, "results": Result._make, "reused": Result._make}

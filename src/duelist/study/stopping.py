@@ -22,6 +22,12 @@ _GROWTH = 0.03
 _LEAST_MISSED, _LEAST_NEWLY_MISSED = 20, 5
 _LEAST_GAP = 0.01
 
+TOO_MANY_MISSED = (
+    "so many duels were skipped or failed that no {goal} is in reach, since each counts "
+    "against both options. If that has nothing to do with who would win, use --skips ignore: "
+    "with `duelist analyze`, or in a new study that has this one as --earlier"
+)
+
 
 class Stopping:
     """Follows the evidence answer by answer.
@@ -43,7 +49,7 @@ class Stopping:
         self._passes = self._most_passes = 2.0 if state.settings.deterministic else math.inf
         self._any_missed = bool(self._ledger.pairs.missed.any())
         self._newly_missed: Counter[Pair] = Counter()
-        self._too_often_missed: set[Pair] = set()
+        self.too_often_missed: set[Pair] = set()
         self._open: Counter[Pair] = Counter()
         """How many more duels each pair that can still help may have before the next plan."""
         self._planned_at = 0
@@ -66,7 +72,7 @@ class Stopping:
         if self._answers >= self._next_review:
             self._next_review = self._answers + 1 + int(_GROWTH * (self._answers + self._state.comparisons))
             self._impossible = self._ledger.impossible()
-            self._too_often_missed = set(filter(self._out_of_reach, self._newly_missed))
+            self.too_often_missed = set(filter(self._out_of_reach, self._newly_missed))
             if self._cases and self._cases.repeated:
                 self._passes = min(useful_passes(self._state.tallies()), self._most_passes)
                 self._settled, self._settled_at = self._settled_strictly(), self._state.seq
@@ -99,23 +105,25 @@ class Stopping:
         return certified
 
     @property
+    def obstructed(self) -> bool:
+        """Whether missed duels or a lack of cases may stand in the way of the study's goal."""
+        lacking = self._any_missed or (self._cases is not None and bool(self._cases.used_up))
+        return lacking and self._state.settings.goal == "identify"
+
+    @property
     def obstacle(self) -> str | None:
         """Why no new duel can bring a certificate nearer, if none can."""
-        if self._state.settings.goal != "identify" or self.settled:
+        if not self.obstructed or self.settled:
             return None
-        used_up = self._cases is not None and any(map(self._is_closed, self._cases.used_up))
+        used_up = self._cases is not None and any(map(self.is_closed, self._cases.used_up))
         if self.hopeful:
             stuck = self._cases is not None and self._cases.repeated
         else:
-            stuck = (used_up or bool(self._too_often_missed)) and self._open_pair() is None
+            stuck = (used_up or bool(self.too_often_missed)) and self._open_pair() is None
         if not stuck:
             return None
-        if self._too_often_missed and not self.hopeful:
-            return (
-                "so many duels were skipped or failed that no certificate is in reach, since each counts "
-                "against both options. If that has nothing to do with who would win, use --skips ignore: "
-                "with `duelist analyze`, or in a new study that has this one as --earlier"
-            )
+        if self.too_often_missed and not self.hopeful:
+            return TOO_MANY_MISSED.format(goal="certificate")
         return (
             "more calls on these cases cannot bring a certificate. To go on, start a study with more cases, "
             "and this one as --earlier"
@@ -123,11 +131,10 @@ class Stopping:
 
     def redirect(self, pair: Pair) -> Pair:
         """The pair that a policy chose, or a better one. A policy knows nothing of cases and missed duels."""
-        obstructed = self._any_missed or (self._cases and self._cases.used_up)
-        if not obstructed or self._state.settings.goal != "identify" or self.hopeful:
+        if not self.obstructed or self.hopeful:
             return pair
         proven = self._ledger.proven.cleared[self._row(pair)].any()
-        if (proven or self._is_closed(pair)) and (better := self._open_pair()):
+        if (proven or self.is_closed(pair)) and (better := self._open_pair()):
             self._open[better] -= 1
             return better
         return pair
@@ -136,7 +143,7 @@ class Stopping:
         """The weakest edge of the cheapest witness that more duels can help."""
         for _ in range(2):
             if pair := next(
-                (p for p, left in self._open.items() if left > 0 and not self._is_closed(p)), None
+                (p for p, left in self._open.items() if left > 0 and not self.is_closed(p)), None
             ):
                 return pair
             if self._planned_at == self._state.seq:
@@ -150,9 +157,13 @@ class Stopping:
                 self._open[pair] = min(needed, 1 + self._state.draws.get(pair, 0) // 8)
         return None
 
-    def _is_closed(self, pair: Pair) -> bool:
+    def closed_pairs(self) -> set[Pair]:
+        return self.too_often_missed.union(filter(self.is_closed, self._cases.used_up if self._cases else ()))
+
+    def is_closed(self, pair: Pair) -> bool:
+        """Whether more duels cannot help the pair, since its cases are used up or too many were missed."""
         used_up = self._cases is not None and self._cases.passes_made(pair) >= self._passes
-        return used_up or pair in self._too_often_missed
+        return used_up or pair in self.too_often_missed
 
     def _row(self, pair: Pair) -> int:
         first, second = (np.array([self._state.places[number]]) for number in pair)
@@ -181,10 +192,3 @@ def case_draws(journal: Journal) -> CaseDraws | None:
 
 def stopping(journal: Journal) -> Stopping:
     return journal.view(Stopping, lambda: Stopping(journal.state, case_draws(journal)))
-
-
-def is_finished(journal: Journal) -> bool:
-    if journal.state.certificate:
-        return True
-    rule = stopping(journal)
-    return rule.settled or (not journal.state.pending and rule.obstacle is not None)

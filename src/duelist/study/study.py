@@ -31,7 +31,11 @@ class Study(Reader):
 
     `storage` is a file's path or a PostgreSQL URL; without it the study lives in memory. A stored study is
     resumed, and threads and processes may share it. A setting left out is the stored one or, in a new study:
-    target "copeland", tolerance 0.05, confidence 0.95, policy "witness" and goal "identify".
+    target "copeland", tolerance 0.05, confidence 0.95 and goal "identify".
+
+    The study seeks a winner, the best `top` options, or with target "ranking" the whole order. It goes on
+    `until` the answer is "certified", the default for a winner, or until a model finds it "likely", the
+    default for the others. The default policy is "witness" for the one and "likely" for the other.
 
     Each duel gets one of `cases` at random. With `scope` "general" the answer is about new cases and voters,
     and with "given" only about these. Skips and failures count "against" both options, unless `skips` is
@@ -54,6 +58,8 @@ class Study(Reader):
         cases: Iterable[Any] | None = None,
         deterministic: bool | None = None,
         earlier: Verdict | Tallies | None = None,
+        top: int | None = None,
+        until: str | None = None,
         scope: str | None = None,
         skips: str | None = None,
         budget: int | None = None,
@@ -61,7 +67,7 @@ class Study(Reader):
     ) -> None:
         given = checked(options=options, target=target, tolerance=tolerance, confidence=confidence)
         given |= checked(policy=policy, goal=goal, seed=seed, scope=scope, skips=skips)
-        given |= checked(cases=cases, deterministic=deterministic, earlier=earlier)
+        given |= checked(cases=cases, deterministic=deterministic, earlier=earlier, top=top, until=until)
         if not (isinstance(expire_after, Real) and expire_after >= 0):
             raise DuelistError(f"expire_after must be a number of seconds, not {expire_after!r}")
         budget = None if budget is None else whole_number("budget", budget, 0)
@@ -178,7 +184,7 @@ class Study(Reader):
         with self._journal.writing() as state:
             number = state.numbers.get(option, len(state.names))
             if number not in state.places:
-                require_size(len(state.active) + 1)
+                require_size(len(state.active) + 1, self.settings)
                 self._journal.write("added", first=number, fields={"option": option})
 
     @again_if_overtaken
@@ -188,7 +194,7 @@ class Study(Reader):
             if (number := state.numbers.get(option_name(option))) is None:
                 raise unknown_name("option", option, state.options)
             if number in state.places:
-                require_size(len(state.active) - 1)
+                require_size(len(state.active) - 1, self.settings)
                 for event in [event for event in state.pending.values() if number in event.pair]:
                     self._journal.amend(event, "expired")
                 self._journal.write("retired", first=number)

@@ -50,7 +50,7 @@ def command(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Find the best option with a live judge. The same command resumes."""
+    """Find the best option, the best few or a ranking with a live judge. The same command resumes."""
     from duelist.api.studying import OptionsByName
     from duelist.cli.live import live_display
     from duelist.cli.terminal_judge import judge_at_terminal

@@ -1,0 +1,51 @@
+"""Which stopping rule a study follows, and whether it is finished."""
+
+from duelist.study.journal import Journal
+from duelist.study.likely_stopping import LikelyStopping
+from duelist.study.state import StudyState
+from duelist.study.stopping import Stopping, stopping
+
+LONG_RANKING = 50
+"""A ranking of more options has so many close pairs that settling all takes hundreds of duels an option."""
+DUELS_PER_OPTION = 100
+"""Where a long ranking with no budget ends. Twice as many would mend only 1% of a typical one's pairs."""
+
+
+def rule_for(journal: Journal) -> Stopping | LikelyStopping:
+    return likely_rule(journal) if journal.state.settings.until == "likely" else stopping(journal)
+
+
+def likely_rule(journal: Journal) -> LikelyStopping:
+    return journal.view(LikelyStopping, lambda: LikelyStopping(journal.state, stopping(journal)))
+
+
+def is_finished(journal: Journal) -> bool:
+    state = journal.state
+    if state.certificate or state.likely:
+        return True
+    rule = rule_for(journal)
+    return rule.settled or (not state.pending and (rule.obstacle is not None or at_usual_length(state)))
+
+
+def is_long_ranking(state: StudyState) -> bool:
+    """With no budget to end it."""
+    return state.settings.target == "ranking" and state.budget is None and len(state.active) > LONG_RANKING
+
+
+def usual_length(state: StudyState) -> int:
+    return DUELS_PER_OPTION * len(state.active)
+
+
+def at_usual_length(state: StudyState) -> bool:
+    likely = state.settings.until == "likely"
+    return likely and is_long_ranking(state) and state.comparisons >= usual_length(state)
+
+
+def announcement(state: StudyState) -> str:
+    """What a long ranking says when it is created."""
+    size = len(state.active)
+    if state.settings.until == "likely":
+        cost = f"With no budget, this ranking of {size:,} options ends at {usual_length(state):,} comparisons"
+        return f"{cost}. Give a budget to spend less or more: {10 * size:,} already give a useful order."
+    cost = f"Certifying a ranking of {size:,} options takes dozens of comparisons for each of its pairs"
+    return f"{cost}, and hundreds for each close one. Give a budget to limit that."
