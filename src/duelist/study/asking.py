@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import TypeAlias
 
 from duelist.compiling import compile_if_due
-from duelist.policies.registry import configure
+from duelist.policies.registry import configure, default_policy
 from duelist.study.concluding import NOT_DETERMINISTIC, keep_certificate
 from duelist.study.draws import showing
 from duelist.study.duel import AwaitingAnswer, BudgetSpent, NothingToAsk
@@ -79,11 +79,10 @@ class Asker:
         """Compile the policy and tell it of the past, before a transaction keeps others waiting."""
         compile_if_due()
         if not self._journal.has_view(PolicyDriver):
-            size = len(self._journal.state.active)
-            compile_ahead(self._settings.policy, size)
-            # `witness` takes over from a policy that stops exploring, which `likely` never does.
-            if self._settings.goal == "identify" and self._settings.policy != "likely":
-                compile_ahead("witness", size)
+            size, thresholds = len(self._journal.state.active), self._settings.thresholds()
+            compile_ahead(self._settings.policy, size, thresholds)
+            if self._settings.goal == "identify":
+                compile_ahead(default_policy(thresholds), size, thresholds)
             with self._journal.reading():
                 self._policy_driver()
                 is_finished(self._journal)

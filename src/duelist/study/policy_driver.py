@@ -12,8 +12,9 @@ from duelist.arrays import Floats
 from duelist.chance import Rng, stream
 from duelist.compiling import Kernel, inlined
 from duelist.evidence.pairs import played
+from duelist.evidence.thresholds import Thresholds
 from duelist.policies.protocol import Goal, Policy, Setup
-from duelist.policies.registry import Configured, configure
+from duelist.policies.registry import Configured, configure, default_policy
 from duelist.proof.ledger import Ledger
 from duelist.study.draws import coin
 from duelist.study.events import Event, unordered, unretracted
@@ -71,11 +72,13 @@ def setup_for(state: StudyState) -> Setup:
     return Setup(len(state.active), horizon, state.thresholds, goal, most_pairs=_FIRST_PAIRS)
 
 
-def compile_ahead(spec: str, size: int) -> None:
+def compile_ahead(spec: str, size: int, thresholds: Thresholds) -> None:
     """Have a policy choose once, so that it is not compiled later, while others wait for the study."""
-    if not _step_for((configured := configure(spec)).policy).is_ready:
+    configured = configure(spec).for_question(thresholds)
+    if not _step_for(configured.policy).is_ready:
         # The size decides whether compiling pays, and at 200 options it does.
-        _Player(configured, StudyState(Settings(list(range(min(size, 200))))), stream(0)).choose()
+        trial = Settings(list(range(min(size, 200))), "ranking" if thresholds.seeks_order else "copeland")
+        _Player(configured, StudyState(trial), stream(0)).choose()
 
 
 def _outcomes(journal: Journal) -> Iterator[tuple[int, int, float]]:
@@ -203,7 +206,7 @@ class InTurn(_Player):
 
 
 class PolicyDriver:
-    """The study's policy or, once that has stopped exploring short of the goal, `witness`."""
+    """The study's policy or, once that has stopped exploring short of the goal, the default one."""
 
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
@@ -221,6 +224,6 @@ class PolicyDriver:
     def suggest(self) -> Pair:
         a, b = self.player.suggest()
         if a == b and self._identifying:
-            self._drive("witness")
+            self._drive(default_policy(self._journal.state.thresholds))
             return self.player.suggest()
         return a, b

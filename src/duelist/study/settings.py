@@ -96,7 +96,9 @@ def option_name(name: Any) -> Name:
 def require_size(count: int, settings: Settings) -> None:
     """Whether a study with these settings may have this many options."""
     _require_count(count)
-    check_certifiable(settings.thresholds(), count)
+    # `witness` works toward a certificate, whatever ends the study.
+    until = "certified" if settings.policy == "witness" else settings.until
+    check_certifiable(replace(settings.thresholds(), until=until), count)
     if count > MAX_DENSE_OPTIONS and not configure(settings.policy).policy.make_room:
         raise DuelistError(
             f"policy {settings.policy} keeps numbers for every pair, so it takes at most "
