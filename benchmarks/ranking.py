@@ -26,7 +26,6 @@ from duelist.evidence.thresholds import Thresholds
 from duelist.model.chances import chance_of_tiers, chance_of_top, chance_of_winner
 from duelist.model.places import likeliest_order, places
 from duelist.model.posterior import Posterior, fit
-from duelist.model.stopping import next_check
 from duelist.policies import likely, uniform
 from duelist.policies.protocol import Goal, Policy, Setup
 from duelist.simulation.loop import Arena, loop_for, new_run
@@ -107,14 +106,16 @@ class Game:
         """By places in the order: whether the row loses to the column by no more than the tolerance."""
         return self.chances[np.ix_(order, order)] >= 0.5 - TOLERANCE - 1e-12
 
-    def likely_winner(self) -> tuple[int, bool]:
-        """The duels spent until a winner is likely, and whether it is wrong."""
-        duels = self.size
-        while True:
-            posterior, order = self.after(duels)
-            if (chance := chance_of_winner(posterior, order[0], TOLERANCE)) >= CONFIDENCE:
-                return duels, not self.holds(order)[0].all()
-            duels = next_check(duels, chance, CONFIDENCE)
+
+def likely_winner(chances: Any, seed: int) -> tuple[int, bool]:
+    """The duels that a study spends until a winner is likely, and whether that winner is wrong."""
+    rng = np.random.default_rng([seed, 1])
+    study = duelist.Study(rng.permutation(len(chances)), until="likely", seed=seed)
+    while not study.finished:
+        duel = study.ask()
+        study.tell(duel, duel.first if rng.random() < chances[duel.first, duel.second] else duel.second)
+    verdict = study.verdict()
+    return verdict.comparisons, chances[verdict.winner].min() < 0.5 - TOLERANCE - 1e-12
 
 
 def stopping(families: dict[str, Family], seeds: range) -> None:
@@ -123,9 +124,10 @@ def stopping(families: dict[str, Family], seeds: range) -> None:
         for name, family in families.items():
             if not all(duelist.winners(family(seed), "condorcet") for seed in seeds[:20]):
                 continue
-            duels, wrong = np.mean([Game(family(seed), seed).likely_winner() for seed in seeds], axis=0)
+            runs = seeds[: max(len(seeds) * 20 // len(family(0)), 2)]
+            duels, wrong = np.mean([likely_winner(family(seed), seed) for seed in runs], axis=0)
             certify = partial(duelist.simulate, goal="identify", horizon=10**9, rounds=[], runs=1, jobs=1)
-            certified = np.mean([certify(family(seed), seed=seed).comparisons["witness"] for seed in seeds])
+            certified = np.mean([certify(family(seed), seed=seed).comparisons["witness"] for seed in runs])
             ratios.append(certified / duels)
             yield [name, certified, duels, ratios[-1], f"{wrong:.1%}"]
         yield ["Geometric mean", None, None, geometric_mean(ratios), None]

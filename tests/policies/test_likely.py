@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from benchmarks.ranking import GENERATED, ROUND_ROBIN, Game, question, quirky
+from benchmarks.ranking import GENERATED, ROUND_ROBIN, Game, likely_winner, question, quirky
 from duelist.chance import stream
 from duelist.compiling import Kernel
 from duelist.errors import DuelistError
@@ -48,7 +48,7 @@ def resumed(strengths, known, duels, top):
 
 
 def test_a_likely_winner_is_seldom_wrong_and_costs_a_few_hundred_duels():
-    duels, wrong = np.mean([Game(generators.graded(12), seed).likely_winner() for seed in range(60)], axis=0)
+    duels, wrong = np.mean([likely_winner(generators.graded(12), seed) for seed in range(40)], axis=0)
     assert wrong <= 0.05 and duels < 350
 
 

@@ -4,8 +4,11 @@ import math
 
 from duelist.evidence.thresholds import Thresholds
 
-# The growth in duels between two checks is the chance's shortfall, kept within these bounds.
-_LEAST_GROWTH, _MOST_GROWTH = 0.03, 0.3
+# The growth in duels between two checks is a part of the chance's shortfall. In benchmarks/ranking.py, this
+# part took 5% to 10% fewer duels than the whole shortfall did, for twice the checks.
+_PART_OF_SHORTFALL, _LEAST_GROWTH = 0.3, 0.01
+# A long ranking's chance stays below this for most of its duels, and its checks are the dearest.
+_REMOTE, _GROWTH_WHILE_REMOTE = 0.001, 0.6
 
 
 def first_check(size: int, thresholds: Thresholds) -> int:
@@ -15,5 +18,6 @@ def first_check(size: int, thresholds: Thresholds) -> int:
 
 def next_check(duels: int, chance: float, confidence: float) -> int:
     """How many duels to have before the next check, after one that found this chance."""
-    growth = min(max(confidence - chance, _LEAST_GROWTH), _MOST_GROWTH)
+    shortfall = confidence - chance
+    growth = _GROWTH_WHILE_REMOTE if chance < _REMOTE else max(_PART_OF_SHORTFALL * shortfall, _LEAST_GROWTH)
     return int(duels * (1 + growth)) + 1
