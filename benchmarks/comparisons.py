@@ -19,11 +19,8 @@ import duelist
 from benchmarks import certainty
 from benchmarks.certainty import TARGETS
 from benchmarks.harness import best_seconds, table
-from duelist.evidence.tallies import Tallies
-from duelist.evidence.thresholds import Thresholds
-from duelist.model.ranking import ranking
+from duelist.model.posterior import fit
 from duelist.policies.registry import NAMES
-from duelist.proof.ledger import Ledger
 from duelist.simulation.entrants import entrants
 from duelist.simulation.settings import settings_for
 from duelist.simulation.sweeps import run_sweep
@@ -160,15 +157,13 @@ class Suite:
 
 
 def _round_robin_fits(matrix: PreferenceMatrix, duels: int) -> Iterator[int]:
-    """The top of a Bradley–Terry ranking after `duels` spread evenly over the pairs, in each of many runs."""
+    """The top of the model's ranking after `duels` spread evenly over the pairs, in each of many runs."""
     rng, (first, second) = np.random.default_rng(duels), np.triu_indices(matrix.size, 1)
     for _ in range(1000 if matrix.size <= 30 else 100):
         order = rng.permutation(matrix.size)
         played = rng.permutation(np.bincount(np.arange(duels) % len(first), minlength=len(first)))
         wins = rng.binomial(played, matrix.chances[order[first], order[second]])
-        tallies = Tallies.of_counts(order, first, second, wins, 0 * wins, played - wins)
-        pairs = Ledger.of(tallies, Thresholds()).pairs
-        yield ranking(pairs, pairs, tallies.options, 0.95)[0][0].option
+        yield order[fit(matrix.size, first, second, wins, 0 * wins, played - wins).strengths.argmax()]
 
 
 def main() -> None:

@@ -36,6 +36,16 @@ def percent(share: float) -> str:
     return f"{100 * share:.12g}%"
 
 
+def estimated(chance: float) -> str:
+    """A model's chance, rounded down so that it never seems to reach a confidence that it falls short of."""
+    return "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else f"{int(100 * chance + 1e-9)}%"
+
+
+def roughly(count: int) -> int:
+    """A forecast, to two figures."""
+    return round(count, 2 - len(str(count)))
+
+
 def score_line(wins: float, ties: float, losses: float) -> str:
     """Such as "23–20 with 48 ties"."""
     if not wins + ties + losses:

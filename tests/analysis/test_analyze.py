@@ -39,8 +39,55 @@ def test_a_best_guess_is_not_called_a_win(tmp_path):
     counts = {("new", "old"): (23, 48, 20), **{("old", rival): (90, 0, 10) for rival in "xyz"}}
     verdict = duelist.analyze(write_log(tmp_path / "log.csv", rows_of(counts)))
     assert not verdict.certified
-    assert str(verdict).startswith(f"{verdict.winner} is the best guess, not certified.")
+    assert str(verdict).startswith(
+        f"{verdict.winner} is the best guess, not certified."
+    )
     assert "Next, compare" in str(verdict)
+
+
+@pytest.mark.parametrize(
+    ("duels", "flags", "headline"),
+    [
+        (1, ["--top", 2], "The best guess at the top 2 is a and b, not certified."),
+        (1, ["--target", "ranking"], "The best guess at the order is a, then b, then c, not certified."),
+        (6, ["--top", 2], "The top 2 is probably a and b, but that is not certified."),
+        (6, ["--target", "Ranking"], "The order is probably a, then b, then c, but that is not certified."),
+        (50, ["--top", 1], "The certified top 1 is a."),
+        (50, ["--target", "ranking"], "The certified order is a, then b, then c."),
+    ],
+)
+def test_a_guess_a_likely_order_and_a_certified_one_are_worded_apart(tmp_path, duels, flags, headline):
+    counts = dict.fromkeys(["bc", "ab", "ac"], (3 * duels, 0, duels))
+    text = run(write_log(tmp_path / "log.csv", rows_of(counts)), "--order", "unknown", *flags)
+    assert text.startswith(headline)
+    assert "puts the chance" in text
+    assert ("would take about" in text) == ("not certified" in headline)
+
+
+def test_a_cycle_shares_a_tier_and_widens_a_top_k(log):
+    ranking, top = duelist.analyze(log, "ranking"), duelist.analyze(log, top=3)
+    assert ranking.certified and top.certified
+    assert [set(tier) for tier in ranking.tiers] == [{"A"}, {"B"}, set("CDE")]
+    assert [row.option for row in ranking.ranking[0]] == list(ranking.top)
+    assert "B has a higher strength than A" in str(ranking)
+    assert "No single order fits: in 1 of the 10 pairs" in str(ranking)
+    assert len(top.top) == 5
+    assert "A proven cycle runs across place 3" in str(top)
+    assert duelist.analyze(log, top=2).top == ("A", "B")
+
+
+@pytest.mark.parametrize("asked", [{"top": 5}, {"top": 0}, {"top": 2, "target": "banks"}])
+def test_a_top_k_that_cannot_be_is_refused(log, asked):
+    with pytest.raises(duelist.DuelistError, match="top"):
+        duelist.analyze(log, **asked)
+
+
+def test_the_ranking_follows_the_answer_and_the_rest_is_on_request(log):
+    brief, full = run(log), run(log, "--details")
+    assert full.startswith(brief)
+    assert "Chance best" in brief
+    assert "copeland" not in brief.lower()
+    assert all(title in full and title not in brief for title in ["Witness", "Cycles", "Winner sets"])
 
 
 def test_a_certificate_does_not_claim_that_its_winner_is_the_only_one(tmp_path):

@@ -41,7 +41,7 @@ def test_an_option_seldom_played_does_not_win_by_default(capsys):
     verdict = verdict_of({**league, "de": (90, 0, 10), ("island", "e"): (1, 0, 0)})
     assert verdict.winner_sets["condorcet"] == ()
     assert verdict.winner_sets["copeland"] == tuple("abc")
-    show_verdict(verdict)
+    show_verdict(verdict, details=True)
     assert "They say nothing of the other 2." in capsys.readouterr().out
 
 

@@ -51,7 +51,7 @@ def test_names_stay_text(capsys):
 def test_a_terminal_gets_lines_that_fit_and_a_pipe_whole_ones(capsys, monkeypatch):
     name = " ".join(["a long prompt"] * 9)
     verdict = verdict_of({(name, "b"): (90, 0, 10)})
-    show_verdict(verdict)
+    show_verdict(verdict, details=True)
     assert f"{name}  b " in capsys.readouterr().out
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.setenv("COLUMNS", "90")

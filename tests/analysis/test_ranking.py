@@ -1,63 +1,51 @@
+"""The ranking's rows, and the chances, as `analyze` gives them."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pytest
-from scipy.optimize import minimize
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from scipy.special import log_expit
 
+import duelist
+from duelist.evidence.tallies import ANSWERED, MISSED, Tallies
 from duelist.evidence.thresholds import Thresholds
-from duelist.model import bradley_terry
-from duelist.model.ranking import ranking
-from duelist.proof.ledger import Ledger
-from tests.analysis.logs import random_counts, tallies_of
+from duelist.verdict.decide import decide
+from tests.analysis.logs import random_counts, rows_of, tallies_of, write_log
+
+FAULTS = Path(__file__).parent.parent / "faults"
 
 
 def ranked(counts, options=None):
-    tallies = tallies_of(counts, options)
-    pairs = Ledger.of(tallies, Thresholds()).pairs
-    return ranking(pairs, pairs, tallies.options, 0.95)
+    return decide(tallies_of(counts, options), Thresholds()).ranking
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_agrees_with_a_general_optimiser_and_a_numerical_hessian(seed):
-    counts, size = random_counts(6, 25, seed), 6
+def widths(verdict):
+    return {row.option: row.high - row.low for group in verdict.ranking for row in group}
 
-    def cost(s):
-        fit = sum(
-            (wins + ties / 2) * log_expit(s[a] - s[b]) + (losses + ties / 2) * log_expit(s[b] - s[a])
-            for (a, b), (wins, ties, losses) in counts.items()
-        )
-        return s @ s / (2 * bradley_terry.PRIOR_SPREAD**2) - fit
 
-    best, steps = minimize(cost, np.zeros(size)).x, 1e-3 * np.eye(size)
-    hessian = [
-        [
-            (cost(best + u + v) - cost(best + u - v) - cost(best - u + v) + cost(best - u - v)) / 4e-6
-            for u in steps
-        ]
-        for v in steps
-    ]
-    centring = np.eye(size) - 1 / size
-    errors = np.sqrt(np.diag(centring @ np.linalg.inv(hessian) @ centring))
-
-    (group,) = ranked(counts)
-    assert [row.option for row in group] == np.argsort(-best).tolist()
-    for row in group:
-        assert row.strength == pytest.approx(best[row.option], abs=1e-4)
-        assert row.high - row.strength == pytest.approx(1.96 * errors[row.option], rel=1e-3)
+def test_an_unbeaten_newcomer_leaves_the_other_intervals_alone(tmp_path):
+    lines = (FAULTS / "intervals_unbeaten.csv").read_text("utf-8").splitlines(keepends=True)
+    (tmp_path / "before.csv").write_text("".join(line for line in lines if "new" not in line), "utf-8")
+    before = widths(duelist.analyze(tmp_path / "before.csv"))
+    after = widths(duelist.analyze(FAULTS / "intervals_unbeaten.csv"))
+    assert after.pop("new") > 10 * max(before.values())
+    assert after == pytest.approx(before, rel=0.15)
 
 
 @pytest.mark.parametrize("wins", [1, 20, 10**6, 10**12])
 def test_an_unbeaten_option_has_a_finite_interval(wins):
     (group,) = ranked({("a", "b"): (wins, 0, 0), ("b", "c"): (wins, 0, wins)})
     assert group[0].option == "a"
-    assert -5 < group[0].low < group[0].strength < group[0].high < 25
+    assert -5 < group[0].low < group[0].strength < group[0].high < 50
 
 
-def test_equal_strengths_share_a_rank_and_ties_are_halves():
-    (group,) = ranked({("a", "c"): (6, 4, 0), ("c", "b"): (2, 0, 8)})
+def test_equal_strengths_share_a_rank():
+    (group,) = ranked({("a", "c"): (6, 4, 2), ("c", "b"): (2, 4, 6)})
     assert [(row.option, row.rank) for row in group] == [("a", 1), ("b", 1), ("c", 3)]
-    assert group[2][5:] == (20, 0, 0, 2)
+    assert group[2][5:9] == (24, 0, 0, 2)
 
 
 @pytest.mark.parametrize("entries", [0, 20, 45, 200])
@@ -71,14 +59,95 @@ def test_groups_are_the_connected_components(entries):
     found = [sorted(row.option for row in group) for group in groups]
     assert sorted(found) == sorted(members for members in expected if len(members) > 1)
     assert all(group[0].rank == 1 for group in groups)
+    assert all(row.rank_low <= row.rank <= row.rank_high <= len(group) for group in groups for row in group)
 
 
-@pytest.mark.parametrize("most", [1, 5000])
-def test_the_sparse_fit_matches_the_dense_one(monkeypatch, most):
-    counts = random_counts(150, 900, seed=1, most=most)
-    dense = {row.option: row for row in ranked(counts)[0]}
-    monkeypatch.setattr(bradley_terry, "DENSE_LIMIT", 10)
-    for row in ranked(counts)[0]:
-        exact = dense[row.option]
-        assert row.strength == pytest.approx(exact.strength, abs=1e-5)
-        assert row.high - row.low == pytest.approx(exact.high - exact.low, rel=0.1)
+def test_an_unlinked_group_widens_no_interval_but_lowers_the_chance():
+    counts = {"ab": (300, 0, 200)}
+    alone, both = (
+        decide(tallies_of(each), Thresholds()) for each in (counts, counts | {"xy": (300, 0, 200)})
+    )
+    assert widths(both)["a"] == pytest.approx(widths(alone)["a"])
+    assert both.chance < 0.7 < 0.99 < alone.chance
+
+
+def test_rows_hold_the_chances_in_json_too():
+    tallies = tallies_of(random_counts(8, 60, seed=1))
+    winner, top = (
+        json.loads(json.dumps(decide(tallies, each).to_dict())) for each in (Thresholds(), Thresholds(top=3))
+    )
+    assert sum(row["chance_best"] for row in winner["ranking"][0]) == pytest.approx(1)
+    assert {row["chance_top"] for row in winner["ranking"][0]} == {None}
+    assert sum(row["chance_top"] for row in top["ranking"][0]) == pytest.approx(3)
+    assert (
+        top["top"]
+        == [row["option"] for row in top["ranking"][0][:3]]
+        == [name for (name,) in top["tiers"][:3]]
+    )
+    assert winner["top"] == [winner["winner"]]
+
+
+@pytest.mark.parametrize("record", [(120, 0, 80), (5000, 0, 1000), (500, 0, 0)])
+def test_a_pair_seen_in_one_order_is_never_likely(record):
+    assert decide(tallies_of({"ab": record}, ordered=True), Thresholds()).chance < 0.8
+    assert decide(tallies_of({"ab": record}), Thresholds()).chance > 0.99
+
+
+def test_a_judge_s_side_is_learnt_from_other_pairs_and_allowed_for():
+    """The judge adds 1 to the log-odds of the first, and new, which is always first, is 0.5 worse than a."""
+    counts = {"ab": (880, 0, 120), "ba": (500, 0, 500), ("new", "a"): (622, 0, 378)}
+    verdict = decide(tallies_of(counts, ordered=True), Thresholds())
+    assert (verdict.winner, verdict.likely) == ("a", True)
+
+
+@pytest.mark.parametrize("size", [12, 450])
+def test_intervals_cover_where_the_lower_name_is_always_shown_first_to_a_biased_judge(size):
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(500 // size):
+        strengths = rng.normal(size=size)
+        first, second = np.sort([rng.choice(size, 2, replace=False) for _ in range(40 * size)]).T
+        won = rng.random(len(first)) < 1 / (1 + np.exp(strengths[second] - strengths[first] - 1))
+        tallies = Tallies(tuple(range(size)), first, second, 1.0 * won, np.ones(len(won)), "recorded")
+        (rows,) = decide(tallies, Thresholds("ranking")).ranking
+        covered += [row.low <= strengths[row.option] - strengths.mean() <= row.high for row in rows]
+    assert 0.92 < np.mean(covered) < 0.99
+
+
+def test_rows_that_repeat_under_an_unknown_heading_give_no_high_chance(tmp_path):
+    rows = [(*pair, "a" if n % 3 else "b", f"p{n}") for n in range(24) for pair in ["ab", "ba"] * 12]
+    log = write_log(tmp_path / "log.csv", rows, ["left", "right", "winner", "zork"])
+    suspect, named = duelist.analyze(log), duelist.analyze(log, case="zork")
+    assert suspect.chance < named.chance < duelist.analyze(log, category="zork").chance
+    assert suspect.ranking[0][0].chance_best < named.ranking[0][0].chance_best
+
+
+def test_skips_that_could_hide_losses_lower_the_chance():
+    share, status = np.array([1, 0, np.nan]), np.array([ANSWERED, ANSWERED, MISSED])
+    tallies = Tallies(
+        ("a", "b"),
+        np.zeros(3, int),
+        np.ones(3, int),
+        share,
+        np.array([80.0, 40, 80]),
+        "random",
+        status=status,
+    )
+    against = decide(tallies, Thresholds())
+    assert against.winner == "a"
+    assert against.chance < 0.2
+    assert against.ranking[0][0].rank_high == 2
+    assert decide(tallies, replace(Thresholds(), skips="ignore")).chance > 0.99
+
+
+def test_options_with_no_real_chance_are_not_contenders(tmp_path):
+    counts = {("a", "b"): (52, 0, 48), **{(leader, "o0"): (210, 0, 90) for leader in "ab"}}
+    counts |= {(f"o{m}", f"o{n}"): (30, 0, 30) for n in range(12) for m in range(n)}
+    verdict = duelist.analyze(write_log(tmp_path / "log.csv", rows_of(counts)), order="unknown")
+    assert verdict.contenders == ("a", "b")
+
+
+@pytest.mark.parametrize("name", ["arithmetic10", "graded20"])
+def test_a_fresh_study_s_forecast_is_of_the_right_size(name):
+    matrix = duelist.load_matrix(name)
+    runs = duelist.simulate(matrix, "witness", goal="identify", runs=20, seed=0, rounds=[])
+    assert 1 / 3 < duelist.Study(matrix.options).verdict().remaining / runs.comparisons["witness"].mean() < 3

@@ -5,7 +5,7 @@ from os import PathLike
 from typing import Any, overload
 
 from duelist.checks import given
-from duelist.claims.registry import claim_named
+from duelist.claims.registry import claim_for, target_named
 from duelist.errors import DuelistError
 from duelist.evidence.thresholds import Thresholds
 from duelist.study.storage import is_study
@@ -35,6 +35,7 @@ def analyze(
     tolerance: float | None = None,
     confidence: float | None = None,
     *,
+    top: int | None = None,
     scope: str | None = None,
     skips: str | None = None,
     by: str | int | None = None,
@@ -45,18 +46,22 @@ def analyze(
     `source` is a path, "-" for standard input, a data frame, a `Study`, or a stored study's path or URL. A
     setting left out is a study's own or, for a log: target "copeland", tolerance 0.05, confidence 0.95
     and scope "general", in which raters and cases are samples of others like them.
+    `target="ranking"` asks for the order of all the options, and `top=k` for the best k.
     With `by`, a column, the result is a verdict for each value in it. `layout` describes a log whose columns
     are not recognised: see `duelist.formats.logs.read_log`.
     """
-    named = None if target is None else claim_named(target).name
+    named = None if target is None else target_named(target)
     settings = given(target=named, tolerance=tolerance, confidence=confidence, scope=scope, skips=skips)
-    thresholds = Thresholds(**settings)
+    thresholds = Thresholds(**settings, top=top)
+    claim_for(thresholds)
     layout = given(by=by, **layout)
 
     if (own := _verdict_of_study(source)) is not None:
         if layout:
             flag = next(iter(layout)).replace("_", "-")
             raise DuelistError(f"a study has no columns to name: leave out --{flag}, or analyze its export")
+        if target is not None or top is not None:  # A new question replaces the study's own.
+            settings |= {"target": thresholds.target, "top": top}
         thresholds = replace(own.thresholds, **settings)
         return own if thresholds == own.thresholds else decide(own.tallies, thresholds, own.notes)
 

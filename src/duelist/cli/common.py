@@ -6,6 +6,9 @@ from typing import Annotated, Any
 import typer
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Details = Annotated[
+    bool, typer.Option("--details", help="Also print the witness, next pairs, cycles and winner sets.")
+]
 
 # A flag left out is None, so that a stored study or a TOML file can supply it. The help names the default.
 Target = Annotated[

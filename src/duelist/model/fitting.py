@@ -4,6 +4,8 @@ Strengths and quirks are normal about zero, and the two spreads are fitted under
 function of the log-odds is i's mean share, a tie being half a win. Each pair's record is replaced by the
 normal measurement of its log-odds that fits it best on average over the posterior (Opper and Archambeau,
 Neural Computation 2009), which leaves a linear model.
+
+A record that leans on one order of showing also holds that much of a position bias, which all pairs share.
 """
 
 import math
@@ -34,6 +36,9 @@ QUIRK_PRIOR = Prior(0.08, 1.0)
 # The tie rate of all pairs counts for this many duels in each pair's own.
 _SHARED_TIES = 10.0
 _LEAST_DISPERSION = 0.02
+# The position bias is estimated under a prior of this width, so that the best guess follows the records. Its
+# error comes from one this many times wider than the strengths', which could explain any lead.
+_USUAL_BIAS, _ANY_BIAS = 0.4, 3.0
 _MOST_STEPS = 60
 # The fit ends when no step is longer than this many standard errors, and no spread moves by this part.
 _LAST_STEP, _LAST_MOVE = 0.2, 0.05
@@ -45,28 +50,52 @@ class Spread(NamedTuple):
     """The standard error of its logarithm."""
 
 
+class Leaning(NamedTuple):
+    """How far the records rest on one order, and what pairs seen in both say of the bias, in log-odds."""
+
+    leans: Floats
+    """For each pair: 1 if its first option was always shown first, −1 if never, and 0 if balanced."""
+    bias: float = 0.0
+    precision: float = 0.0
+
+
+class Tilt(NamedTuple):
+    """What one standard error more of position bias would add to the fit."""
+
+    strengths: Floats
+    pulls: Floats
+
+
 class Fit(NamedTuple):
     graph: Graph
     precisions: Floats
     """Of each pair's own record, as a measurement of its log-odds."""
     pulls: Floats
-    """That measurement times its precision."""
+    """That measurement, less any position bias, times its precision."""
     strengths: Floats
     strength_spread: Spread
     quirk_spread: Spread
+    tilt: Tilt
 
 
-def likeliest(graph: Graph, wins: Floats, ties: Floats, losses: Floats) -> Fit:
-    """Newton's method on the strengths, the quirks and both spreads at once."""
+def likeliest(graph: Graph, wins: Floats, ties: Floats, losses: Floats, leaning: Leaning | None) -> Fit:
+    """Newton's method on the strengths, the quirks, the position bias and both spreads at once."""
     duels, lead = wins + ties + losses, (wins - losses) / 2
     log_odds, variances, strengths = np.zeros_like(duels), np.zeros_like(duels), np.zeros(graph.size)
     spread, quirk = Spread(*STRENGTH_PRIOR), Spread(*QUIRK_PRIOR)
+    leans = np.zeros_like(duels) if leaning is None else leaning.leans.astype(duels.dtype)
+    bias, bias_error, per_bias = 0.0, 0.0, np.zeros(graph.size)
     for _ in range(_MOST_STEPS):
         precisions, pulls = _measure(log_odds, variances, duels, lead, ties)
         kept = 1 / (1 + quirk.value**2 * precisions)
         weights, flows, prior = precisions * kept, pulls * kept, spread.value**-2
-        strengths, strength_variances, gap_variances = graph.solve(weights, flows, prior, strengths)
-        gaps = graph.gaps(strengths.astype(duels.dtype))
+        unbiased = strengths + bias * per_bias
+        strengths, strength_variances, gap_variances = graph.solve(weights, flows, prior, unbiased)
+        if leaning is not None:
+            per_bias = graph.solve(weights, weights * leans, prior, per_bias).strengths
+            bias, bias_error = _bias(graph, leaning, weights, flows, strengths, per_bias, spread.value)
+            strengths = strengths - bias * per_bias
+        gaps = graph.gaps(strengths.astype(duels.dtype)) + bias * leans
         surprises = flows - weights * gaps
         step = gaps + quirk.value**2 * surprises - log_odds
         # A long step could land where the logistic curve is flat, and from there overshoot for ever.
@@ -78,7 +107,29 @@ def likeliest(graph: Graph, wins: Floats, ties: Floats, losses: Floats) -> Fit:
         moves = [math.log(new.value / old.value) for new, old in zip((spread, quirk), before, strict=True)]
         if max(map(abs, moves)) < _LAST_MOVE and (step**2 <= _LAST_STEP**2 * variances).all():
             break
-    return Fit(graph, precisions, pulls, strengths, *before)
+    tilt = Tilt(-bias_error * per_bias, -bias_error * precisions * leans)
+    return Fit(graph, precisions, pulls - bias * precisions * leans, strengths, *before, tilt)
+
+
+def _bias(
+    graph: Graph,
+    leaning: Leaning,
+    weights: Floats,
+    flows: Floats,
+    strengths: Floats,
+    per_bias: Floats,
+    spread: float,
+) -> tuple[float, float]:
+    """The bias and its standard error, from the part of the leans that strengths cannot imitate.
+
+    `strengths` are those fitted with no bias, and `per_bias` those that best imitate the leans.
+    """
+    rest = leaning.leans - graph.gaps(per_bias)
+    precision = (weights * rest) @ rest + per_bias @ per_bias / spread**2
+    pull = rest @ (flows - weights * graph.gaps(strengths)) + per_bias @ strengths / spread**2
+    precision, pull = precision + leaning.precision, pull + leaning.bias * leaning.precision
+    usual, wide = precision + _USUAL_BIAS**-2, precision + (_ANY_BIAS * max(spread, 1)) ** -2
+    return float(pull / usual), float(wide**-0.5 + abs(pull / wide - pull / usual))
 
 
 def _measure(

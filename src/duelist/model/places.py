@@ -13,6 +13,8 @@ from duelist.model.posterior import DRAWS, Posterior
 _REORDERED, _RANKED_HEAD_TO_HEAD = 200, 40
 # An option is moved only for this much less risk, and put first only at this chance of being unbeaten.
 _LEAST_GAIN, _PLAUSIBLE = 0.01, 0.25
+# Being unbeaten with no tolerance counts this much too, so that of two safe options the better is first.
+_STRICT_PART = 0.25
 # Past this many options, only those that could be at the top are drawn.
 _MOST_DRAWN = 2000
 
@@ -33,15 +35,20 @@ def likeliest_order(posterior: Posterior, tolerance: float) -> Ints:
     """
     order = np.argsort(-posterior.strengths.round(9), kind="stable")
     leaders = order[:_REORDERED].copy()
-    count = len(leaders)
-    risks = doubts(posterior, leaders.repeat(count), np.tile(leaders, count), tolerance).reshape(count, count)
-    np.fill_diagonal(risks, 0)
+    risks, strict_risks = (_risks(posterior, leaders, each) for each in (tolerance, 0.0))
     moved = _least_doubt(risks)
-    unbeaten = np.prod(1 - risks, axis=1).round(9)[moved]
+    unbeaten, strictly = (np.prod(1 - each, axis=1).round(9)[moved] for each in (risks, strict_risks))
     if unbeaten.max() > _PLAUSIBLE:
-        moved.insert(0, moved.pop(unbeaten.argmax()))
-    order[:count] = leaders[moved]
+        moved.insert(0, moved.pop((unbeaten + _STRICT_PART * strictly).argmax()))
+    order[: len(leaders)] = leaders[moved]
     return order
+
+
+def _risks(posterior: Posterior, options: Ints, tolerance: float) -> Floats:
+    """The chance that row loses to column by more than the tolerance."""
+    count = len(options)
+    risks = doubts(posterior, options.repeat(count), np.tile(options, count), tolerance).reshape(count, count)
+    return np.where(np.eye(count), 0.0, risks)
 
 
 def _least_doubt(risks: Floats) -> list[int]:
@@ -89,6 +96,23 @@ def places(posterior: Posterior, confidence: float, top: int = 1) -> Places:
         low, high, chance_top = _among_many(posterior, tail, top)
     chance_best[options] = (ranks == 1).mean(axis=1)
     return Places(low, high, chance_best, chance_best if top == 1 else np.maximum(chance_top, chance_best))
+
+
+def chance_in_winner_set(posterior: Posterior, by_points: bool) -> Floats:
+    """Each option's chance that none beats more rivals or else, that it is in the top cycle.
+
+    Only the strongest are drawn. The rest count as in the top cycle whenever all of those are.
+    """
+    rng = np.random.default_rng(2)
+    leaders = np.argsort(-posterior.strengths, kind="stable")[:_RANKED_HEAD_TO_HEAD]
+    points = (draw_matrices(posterior, leaders, posterior.draw_strengths(leaders, rng), rng) > 0).sum(axis=1)
+    falling = -np.sort(-points, axis=0)
+    # The best k beat all the rest exactly when they hold every point of every pair that they are in.
+    is_closed = falling.cumsum(axis=0) == np.arange(len(leaders))[::-1].cumsum()[:, None]
+    least = falling[0] if by_points else falling[is_closed.argmax(axis=0), np.arange(DRAWS)]
+    chances = np.full(posterior.size, (points >= least).all(axis=0).mean())
+    chances[leaders] = (points >= least).mean(axis=1)
+    return chances
 
 
 def _draw_ranks(posterior: Posterior, options: Ints) -> Ints:

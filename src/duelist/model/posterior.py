@@ -9,7 +9,7 @@ import numpy as np
 
 from duelist.arrays import Floats, Ints
 from duelist.model.comparison_graph import DENSE_LIMIT, Graph
-from duelist.model.fitting import QUIRK_PRIOR, STRENGTH_PRIOR, Fit, Spread, likeliest
+from duelist.model.fitting import QUIRK_PRIOR, STRENGTH_PRIOR, Fit, Leaning, Spread, likeliest
 
 DRAWS = 1000
 # The spreads that are averaged over, in standard errors from the likeliest.
@@ -28,8 +28,8 @@ class Posterior:
     fit: Fit
     strengths: Floats
     """Each option's average log-odds against the options, of which those that are barely known count less."""
-    errors: Floats
-    """The standard error of each strength."""
+    own_errors: Floats
+    """The standard error of each strength if the position bias were known."""
     quirks: Floats
     """The spread of the quirks in each draw."""
     joint_draws: Floats | None
@@ -38,6 +38,11 @@ class Posterior:
     @property
     def size(self) -> int:
         return len(self.strengths)
+
+    @cached_property
+    def errors(self) -> Floats:
+        """The standard error of each strength."""
+        return np.hypot(self.own_errors, self.fit.tilt.strengths)
 
     @property
     def quirk(self) -> float:
@@ -53,56 +58,78 @@ class Posterior:
 
     def draw_strengths(self, options: Ints, rng: np.random.Generator) -> Any:
         """A row for each of these distinct options, and a column for each draw."""
+        tilts = self.fit.tilt.strengths[options, None] * self._biases
         if self.joint_draws is not None:
-            return self.joint_draws[options]
+            return self.joint_draws[options] + tilts
         noise = rng.standard_normal((len(options), DRAWS), np.float32)
-        return self.strengths[options, None] + self.errors[options, None] * noise
+        return self.strengths[options, None] + self.own_errors[options, None] * noise + tilts
 
     def draw_log_odds(self, first: Ints, second: Ints, gaps: Floats, rng: np.random.Generator) -> Any:
         """Pairs by draws, given the same of the differences in strength."""
-        precisions, pulls = self._records(first, second)
-        variances = self.quirks[: gaps.shape[1]] ** 2
+        precisions, pulls, tilts = self._records(first, second)
+        variances = self.quirks**2
+        pulls = pulls[:, None] + (tilts[:, None] * self._biases if tilts.any() else 0)
         kept = 1 / (1 + precisions[:, None] * variances)
         noise = rng.standard_normal(gaps.shape, np.float32)
-        return kept * (gaps + pulls[:, None] * variances) + np.sqrt(kept * variances) * noise
+        return kept * (gaps + pulls * variances) + np.sqrt(kept * variances) * noise
 
     def log_odds(self, first: Ints, second: Ints) -> tuple[Floats, Floats]:
         """Roughly, and without draws, the mean and standard error of each pair's log-odds."""
-        precisions, pulls = self._records(first, second)
+        precisions, pulls, tilts = self._records(first, second)
         variance = self.fit.quirk_spread.value**2
         kept = 1 / (1 + variance * precisions)
         means = kept * (self.fit.strengths[first] - self.fit.strengths[second] + variance * pulls)
-        apart = self.errors[first] ** 2 + self.errors[second] ** 2
+        apart = self.own_errors[first] ** 2 + self.own_errors[second] ** 2
         apart /= 1 + precisions * kept * apart / 2
-        return means, np.sqrt(kept * (variance + kept * apart))
-
-    def _records(self, first: Ints, second: Ints) -> tuple[Floats, Floats]:
-        """The precision and pull of each pair's own record: zero if it was never played."""
-        keys, precisions, pulls = self._sorted_records
-        wanted = self._key(first, second)
-        rows = np.searchsorted(keys, wanted)
-        played = keys[rows] == wanted
-        return played * precisions[rows], played * pulls[rows] * np.sign(second - first)
+        tilts = self.fit.tilt.strengths[first] - self.fit.tilt.strengths[second] + variance * tilts
+        return means, np.sqrt(kept * (variance + kept * (apart + tilts**2)))
 
     @cached_property
-    def _sorted_records(self) -> tuple[Ints, Floats, Floats]:
-        """From the lower option's side. A last key above all others keeps every search within the arrays."""
-        _, first, second = self.fit.graph
-        keys = np.append(self._key(first, second), self.size**2)
-        rows = np.argsort(keys)
-        pulls = self.fit.pulls * np.sign(second - first)
-        return keys[rows], np.append(self.fit.precisions, 0)[rows], np.append(pulls, 0)[rows]
+    def _biases(self) -> Floats:
+        """The position bias of each draw, in standard errors from the likeliest."""
+        return np.random.default_rng(4).standard_normal(DRAWS)
+
+    def _records(self, first: Ints, second: Ints) -> tuple[Floats, Floats, Floats]:
+        """The precision, pull and tilt of each pair's own record: zero if it was never played."""
+        keys, rows = self._sorted_keys
+        wanted = self._key(first, second)
+        places = np.searchsorted(keys, wanted)
+        played = keys[places] == wanted
+        fitted, rows, found = self.fit, rows[places[played]], np.zeros((3, len(wanted)))
+        sides = np.where(fitted.graph.first[rows] == first[played], 1, -1)
+        found[:, played] = (
+            fitted.precisions[rows],
+            sides * fitted.pulls[rows],
+            sides * fitted.tilt.pulls[rows],
+        )
+        return found[0], found[1], found[2]
+
+    @cached_property
+    def _sorted_keys(self) -> tuple[Ints, Ints]:
+        """And the row of each. A last key above all others keeps every search within the arrays."""
+        keys = np.append(self._key(self.fit.graph.first, self.fit.graph.second), self.size**2)
+        rows = np.argsort(keys, kind="stable")
+        return keys[rows], rows
 
     def _key(self, first: Ints, second: Ints) -> Any:
         return np.minimum(first, second).astype(np.int64) * self.size + np.maximum(first, second)
 
 
-def fit(size: int, first: Ints, second: Ints, wins: Floats, ties: Floats, losses: Floats) -> Posterior:
+def fit(
+    size: int,
+    first: Ints,
+    second: Ints,
+    wins: Floats,
+    ties: Floats,
+    losses: Floats,
+    leaning: Leaning | None = None,
+) -> Posterior:
     """From the first option's record in each distinct pair. The same records give the same posterior."""
     # Single precision halves the time of a large fit, and is far finer than its standard errors.
     kind: Any = float if size <= DENSE_LIMIT else np.float32
     graph = Graph(size, np.asarray(first, np.intp), np.asarray(second, np.intp))
-    fitted = likeliest(graph, *(np.asarray(counts, kind) for counts in (wins, ties, losses)))
+    wins, ties, losses = (np.asarray(counts, kind) for counts in (wins, ties, losses))
+    fitted = likeliest(graph, wins, ties, losses, leaning)
     return _averaged_over_spreads(fitted) if size <= DENSE_LIMIT else _at_likeliest_spreads(fitted)
 
 

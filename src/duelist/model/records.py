@@ -1,46 +1,90 @@
 """The records that the model is fitted to."""
 
+import math
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from duelist.arrays import Floats, Ints
-from duelist.evidence.pairs import Pairs
+from duelist.evidence.pairs import Pairs, rows_for
 from duelist.evidence.tallies import Tallies
+from duelist.evidence.thresholds import Thresholds
+from duelist.evidence.weights import weigh
+from duelist.model.fitting import Leaning
+from duelist.model.position import position_bias
+
+# An advantage of a half would be infinite in log-odds.
+_MOST_ADVANTAGE = 0.499
 
 
 class Records(NamedTuple):
     """For each pair, from the side of its first option."""
 
+    size: int
     first: Ints
     second: Ints
     wins: Floats
     ties: Floats
     losses: Floats
+    leaning: Leaning | None
+
+    def among(self, group: Ints) -> "Records":
+        """Those of a group that nothing links to the rest, with options known by their places in it."""
+        place = np.full(self.size, -1)
+        place[group] = range(len(group))
+        own = place[self.first] >= 0
+        leaning = self.leaning and self.leaning._replace(leans=self.leaning.leans[own])
+        counts = self.wins[own], self.ties[own], self.losses[own]
+        return Records(len(group), place[self.first[own]], place[self.second[own]], *counts, leaning)
 
 
-def records_of(pairs: Pairs, tallies: Tallies | None) -> Records:
-    return _records(pairs, pairs.results[: pairs.now.rows + 1])
+def leaning_of(pairs: Pairs, tallies: Tallies, thresholds: Thresholds) -> Leaning | None:
+    """With a lean for each row of the table. None unless a log shows some pair more often one way round."""
+    surplus = np.zeros(pairs.now.rows + 1)
+    for part in tallies.parts:
+        if part.order == "recorded":
+            low, high, pair = part.pairing
+            weight = weigh(part, thresholds).estimate
+            signed = np.where(part.first < part.second, weight, -weight)
+            surplus[rows_for(pairs, low, high, adding=False)] += np.bincount(pair, signed, len(low))
+    if not surplus.round(9).any():
+        return None
+    wins, ties, losses = pairs.results[: len(surplus)].T
+    leans = surplus / (wins + ties + losses).clip(min=1e-9)
+    if (bias := position_bias(tallies, thresholds.confidence)) is None:
+        return Leaning(leans)
+    least, most = (
+        2 * math.atanh(2 * min(max(each, -_MOST_ADVANTAGE), _MOST_ADVANTAGE))
+        for each in (bias.low, bias.high)
+    )
+    errors_wide = 2 * NormalDist().inv_cdf((1 + thresholds.confidence) / 2)
+    return Leaning(leans, (least + most) / 2, (errors_wide / max(most - least, 1e-3)) ** 2)
 
 
-def cautious(pairs: Pairs, tallies: Tallies | None, order: Ints) -> Records | None:
-    """The records at their least favourable to this order, or None if they leave no room for doubt.
+def cautious_results(pairs: Pairs, has_repeats: bool, order: Ints) -> Floats | None:
+    """The table's results at their least favourable to this order, or None if they leave no room for doubt.
 
     A missed duel is a loss for the upper option. Rows that may be repeats count as one for a pair.
     """
     used = pairs.now.rows + 1
-    missed, suspect = pairs.missed[:used], tallies and any(part.suspects for part in tallies.parts)
-    if not suspect and not missed.any():
+    missed = pairs.missed[:used]
+    if not has_repeats and not missed.any():
         return None
     results = pairs.results[:used].copy()
-    if suspect:
+    if has_repeats:
         duels, trusted = results.sum(axis=1), pairs.shares[:, :used].sum(axis=0)
         results *= ((trusted + 1) / np.maximum(duels, trusted + 1))[:, None]
     low, high = np.argsort(order)[pairs.options[:used]].T
     results[np.arange(used), 2 * (low < high)] += missed
-    return _records(pairs, results)
+    return results
 
 
-def _records(pairs: Pairs, results: Floats) -> Records:
-    rows = np.flatnonzero(results[:, 0] + results[:, 1] + results[:, 2])
-    return Records(*pairs.options[rows].T, *results[rows].T)
+def records_of(pairs: Pairs, results: Floats, leaning: Leaning | None) -> Records:
+    """From results for each row of the table."""
+    answered = results[:, 0] + results[:, 1] + results[:, 2] > 0
+    # A slice copies nothing, and in a log every row after the first has an answer.
+    rows = slice(1, len(results)) if answered[1:].all() else np.flatnonzero(answered)
+    leaning = leaning and leaning._replace(leans=leaning.leans[rows])
+    (first, second), (wins, ties, losses) = pairs.options[rows].T, results[rows].T
+    return Records(pairs.size, first, second, wins, ties, losses, leaning)

@@ -23,7 +23,18 @@ if TYPE_CHECKING:
 
 _DETAIL_ROWS = 10
 _RANKING_ROWS = 20
-_NUMBERS = ("Rank", "Strength", "Interval", "Comparisons", "More comparisons")
+_TEXTS = (
+    "Option",
+    "Against",
+    "Record",
+    "Proven",
+    "Compare",
+    "With",
+    "Evidence",
+    "Cycle",
+    "Target",
+    "Winners",
+)
 _GAP = "  "
 _NARROWEST_COLUMN = 18
 
@@ -35,8 +46,11 @@ def plain(name: Name) -> "Text":
     return Text(printable(name))
 
 
-def show_verdict(verdict: Verdict, title: str | None = None) -> None:
-    """Print a few sentences, then the tables behind them. A file or a pipe gets whole lines."""
+def show_verdict(verdict: Verdict, title: str | None = None, details: bool = False) -> None:
+    """Print a few sentences, the ranking and, on request, the tables behind them.
+
+    A file or a pipe gets whole lines.
+    """
     room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
 
     def say(text: str, *, bold: bool = False, dim: bool = False) -> None:
@@ -46,7 +60,8 @@ def show_verdict(verdict: Verdict, title: str | None = None) -> None:
         typer.secho(f"\n== {printable(title)} ==\n", file=sys.stdout, bold=True)
     for place, sentence in enumerate(verdict.summary):
         say(sentence, bold=not place)
-    for section in *sections(verdict, _DETAIL_ROWS), *(each for each, _ in rankings(verdict, _RANKING_ROWS)):
+    tables = [section for section, _ in rankings(verdict, _RANKING_ROWS)]
+    for section in tables + (sections(verdict, _DETAIL_ROWS) if details else []):
         print()
         say(section.title, bold=True)
         say(section.caption, dim=True)
@@ -72,4 +87,4 @@ def _wrapped(text: str, width: int) -> list[str]:
 
 def _padded(cell: str, width: int, heading: str) -> str:
     padding = " " * (width - cell_len(cell))
-    return padding + cell if heading in _NUMBERS else cell + padding
+    return cell + padding if heading in _TEXTS else padding + cell

@@ -6,7 +6,7 @@ from typing import Any
 from duelist.report import heat_map, win_graph
 from duelist.report.html import render
 from duelist.report.verdict_tables import rankings, sections
-from duelist.verdict import summary
+from duelist.verdict import answer, summary
 from duelist.verdict.verdict import Verdict
 
 _HEAT_MAP_OPTIONS = 20
@@ -31,7 +31,7 @@ def _view(verdict: Verdict) -> dict[str, Any]:
     nodes, arrows = win_graph.graph(verdict, order)
     return {
         "verdict": verdict,
-        "headline": summary.headline(verdict),
+        "headline": answer.headline(verdict),
         "sentences": summary.sentences(verdict),
         "sections": sections(verdict, _DETAIL_ROWS),
         "rankings": rankings(verdict, _RANKING_ROWS),

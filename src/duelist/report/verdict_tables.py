@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from duelist.arrays import Name
-from duelist.model.ranking import RankedOption
+from duelist.verdict.ranking import RankedOption
 from duelist.verdict.verdict import Verdict
-from duelist.wording import amount, cycle_text, listing, percent, printable, score_line
-
-RANKING_HEADER = ("Rank", "Option", "Strength", "Interval", "Comparisons", "Leads–level–trails")
+from duelist.wording import amount, cycle_text, estimated, listing, percent, printable, score_line
 
 
 class Section(NamedTuple):
@@ -33,36 +31,43 @@ def sections(verdict: Verdict, most: int) -> list[Section]:
 
 def rankings(verdict: Verdict, most: int) -> list[tuple[Section, tuple[RankedOption, ...]]]:
     """A table for each of the first groups, with the standings in its rows: about `most` rows in all."""
-    groups = verdict.ranking[: max(most // 25, 4)]
-    tables = []
-    for number, group in enumerate(groups, 1):
-        shown = group[: max(most, 5)]
+    groups, tables = verdict.rankings.groups, []
+    most = max(most, len(verdict.top)) if verdict.thresholds.top else most
+    caption = f"A model's estimates, not proof. Ranges and intervals are at {percent(verdict.confidence)}."
+    for number, group in enumerate(groups[: max(most // 25, 4)]):
+        shown = verdict.rankings.rows(number, max(most, 5))
         most -= len(shown)
-        title = "Ranking" if len(groups) == 1 else f"Ranking of group {number} of {len(verdict.ranking):,}"
-        caption = f"Bradley–Terry strengths with {percent(verdict.confidence)} intervals: a model, not proof."
-        rows = [_ranking_row(row) for row in shown]
-        tables.append((Section(title, caption, RANKING_HEADER, rows, len(group) - len(shown)), shown))
+        title = "Ranking" if len(groups) == 1 else f"Ranking of group {number + 1} of {len(groups):,}"
+        cells = [_ranking_cells(verdict, row) for row in shown]
+        rows = [tuple(each.values()) for each in cells]
+        tables.append((Section(title, caption, tuple(cells[0]), rows, len(group) - len(shown)), shown))
     return tables
 
 
-def _ranking_row(row: RankedOption) -> tuple[str, ...]:
-    return (
-        str(row.rank),
-        printable(row.option),
-        f"{row.strength:+z.2f}",
-        f"{row.low:+z.2f} to {row.high:+z.2f}",
-        amount(row.comparisons),
-        f"{row.leads}–{row.level}–{row.trails}",
-    )
+def _ranking_cells(verdict: Verdict, row: RankedOption) -> dict[str, str]:
+    """By heading."""
+    cells = {"Rank": f"{row.rank:,}", "Option": printable(row.option)}
+    if verdict.target == "ranking" and verdict.tier_numbers.max() + 1 < len(verdict.options):
+        cells["Tier"] = f"{verdict.tier_numbers[verdict.indices([row.option])[0]] + 1:,}"
+    if row.chance_top is None:
+        cells["Chance best"] = estimated(row.chance_best)
+    else:
+        cells[f"Chance top {verdict.thresholds.top:,}"] = estimated(row.chance_top)
+    return cells | {
+        "Rank range": f"{row.rank_low:,}" + (f"–{row.rank_high:,}" if row.rank_high > row.rank_low else ""),
+        "Strength": f"{row.strength:+z.2f}",
+        "Interval": f"{row.low:+z.2f} to {row.high:+z.2f}",
+        "Comparisons": amount(row.comparisons),
+    }
 
 
 def _witness(verdict: Verdict) -> Section:
     edges = sorted(verdict.witness, key=lambda edge: (edge.proven, not edge.wins + edge.losses, edge.margin))
     proven = sum(edge.proven for edge in edges)
     caption = (
-        "The records that prove the winner."
+        "The records that prove the answer."
         if verdict.certified
-        else f"The wins that would prove the best guess: {proven:,} of {len(edges):,} proven so far."
+        else f"The wins that would make a certificate: {proven:,} of {len(edges):,} proven so far."
     )
     rows: list[tuple[str, ...]] = [
         (
@@ -111,6 +116,9 @@ def _winner_sets(verdict: Verdict) -> Section:
             f"{listing(sorted(verdict.round_robin, key=place.__getitem__))}."
             f" They say nothing of the other {len(verdict.options) - size:,}."
         )
+    if size and verdict.winner not in (verdict.winner_sets["copeland"] or ()):
+        caption += f" The answer puts {printable(verdict.winner)} first"
+        caption += " because it also weighs how sure each lead is."
     rows: list[tuple[str, ...]] = [
         (target, named(each)) for target, each in verdict.winner_sets.items() if size
     ]

@@ -93,7 +93,7 @@ def sameness(verdict: Findings) -> Iterator[str]:
 
 
 def position(verdict: Findings) -> Iterator[str]:
-    if (bias := verdict.position_bias) and bias.high - bias.low < 1:
-        yield "Position bias:" if bias.significant else "No clear position bias:"
-        yield f"in an even pair, the option shown first would take {0.5 + bias.advantage:.1%} of the votes"
+    if (bias := verdict.position_bias) and bias.significant:
+        yield "Position bias: in an even pair, the option shown first would take"
+        yield f"{0.5 + bias.advantage:.1%} of the votes"
         yield f"({percent(verdict.confidence)} interval {0.5 + bias.low:.1%} to {0.5 + bias.high:.1%})."

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Ints
+from duelist.arrays import Flags, Ints
+from duelist.claims.claim import OrderClaim
 from duelist.errors import DuelistError
 from duelist.evidence.betting import STRICT
 from duelist.evidence.pairs import rows_for
@@ -14,11 +15,11 @@ from duelist.evidence.tallies import MAX_OPTIONS, Tallies
 from duelist.evidence.thresholds import Thresholds
 from duelist.evidence.weights import as_recorded
 from duelist.evidence.witness import FULL, edges_of
-from duelist.planning.planner import likeliest_first, new_planner, still_needed
+from duelist.planning.planner import likeliest_first, new_planner
 from duelist.proof.ledger import Ledger
-from duelist.verdict.contenders import contenders
-from duelist.verdict.cycles import significant_cycles
-from duelist.verdict.findings import Edge
+from duelist.verdict.contenders import not_ruled_out
+from duelist.verdict.likely import LikelyAnswer, likely_answer
+from duelist.verdict.next_steps import NO_ROWS, next_steps
 from duelist.verdict.verdict import Verdict
 
 
@@ -36,53 +37,61 @@ def decide(
     if not 0 < len(names) <= MAX_OPTIONS:
         raise DuelistError(f"a verdict takes from 1 to {MAX_OPTIONS:,} options, not {len(names):,}")
     ledger = Ledger.of(tallies, thresholds)
-    planner = new_planner(ledger.pairs, thresholds)
-    order = likeliest_first(planner).tolist()
-    winner, edges, needed = order[0], edges_of(planner.witness), np.zeros((0, 3), np.int64)
-
-    proved = ledger.certified(np.array(order))
-    certificates = [] if proved is None else [Certificate(proved, edges_of(ledger.witness))]
-    certificates += [kept] if kept else []
-    impossible = not certificates and ledger.impossible()
-    if certificates:
-        winner, edges = min(certificates, key=lambda each: order.index(each.winner))
-    elif not impossible:
-        needed = still_needed(planner)
-        if planner.witness.now.leader == winner:  # Then show the witness that the next pairs would finish.
-            edges = edges_of(planner.witness)
+    model = likely_answer(ledger.pairs, thresholds, tallies)
+    significant = ledger.significant_wins()
+    certificate = _certificate(ledger, model, kept)
+    impossible = not certificate and ledger.impossible()
+    if certificate:
+        tiers, edges, needed = _proven_tiers(ledger, certificate), certificate.edges, NO_ROWS
+    else:
+        tiers, (edges, needed) = model.tiers, next_steps(ledger, model)
+    leader = certificate.winner if certificate else model.order[0]
+    if certificate and thresholds.seeks_order:
+        leader = model.order[tiers[model.order].argmin()]
 
     rows, sides = rows_for(ledger.pairs, edges[:, 0], edges[:, 1], adding=False), edges[:, 0] > edges[:, 1]
-    records = as_recorded(ledger.pairs, tallies, thresholds)
-    results = np.where(sides[:, None], records.results[rows, ::-1], records.results[rows])
-    proven = bool(certificates) | (ledger.proven.cleared[rows, sides.astype(int)] >= edges[:, 2])
-    significant = ledger.significant_wins()
-    strict_bars = ledger.claim.bars(len(names), replace(thresholds, tolerance=0.0))[
-        edges[:, 2].clip(max=FULL)
-    ]
-    outright = (ledger.pairs.wealth[rows, sides.astype(int), STRICT] >= strict_bars).all()
-    running = contenders(ledger, edges if certificates else edges[:0])
-    others = [option for option in order if running[option] and option != winner]
     return Verdict(
-        winner=names[winner],
-        certified=bool(certificates),
-        outright=bool(certificates) and bool(outright or not thresholds.tolerance),
-        witness=tuple(
-            Edge(names[a], names[b], wins, ties, losses, holds)
-            for (a, b, _), (wins, ties, losses), holds in zip(
-                edges.tolist(), results.tolist(), proven.tolist(), strict=True
-            )
-        ),
-        contenders=() if impossible else tuple(names[option] for option in [winner, *others]),
-        cycles=tuple(
-            tuple(names[each] for each in cycle) for cycle in significant_cycles(significant, order)
-        ),
+        winner=names[leader],
+        certified=bool(certificate),
+        outright=bool(certificate) and _holds_outright(ledger, edges, rows, sides),
         impossible=impossible,
+        tier_numbers=tiers,
+        possible=not_ruled_out(ledger, edges if certificate else NO_ROWS),
         edges=edges,
-        needed=needed,
+        proven=bool(certificate) | (ledger.proven.cleared[rows, sides.astype(int)] >= edges[:, 2]),
+        needed=NO_ROWS if impossible else needed,
         significant=significant,
         thresholds=thresholds,
         tallies=tallies,
         pairs=ledger.pairs,
-        records=records,
+        records=as_recorded(ledger.pairs, tallies, thresholds),
+        model=model,
         notes=tuple(notes),
     )
+
+
+def _certificate(ledger: Ledger, model: LikelyAnswer, kept: Certificate | None) -> Certificate | None:
+    """Of several, the one for the likeliest answer. A winner is chosen as the simulator chooses it."""
+    if ledger.certified() is None:
+        return kept
+    seeks_order = ledger.thresholds.seeks_order
+    order = model.order if seeks_order else likeliest_first(new_planner(ledger.pairs, ledger.thresholds))
+    if (winner := ledger.certified(order)) is None:
+        return kept
+    if kept and not seeks_order and order.tolist().index(kept.winner) < order.tolist().index(winner):
+        return kept
+    return Certificate(winner, edges_of(ledger.witness))
+
+
+def _proven_tiers(ledger: Ledger, certificate: Certificate) -> Ints:
+    if isinstance(ledger.claim, OrderClaim):
+        return ledger.claim.tiers(certificate.edges, ledger.pairs.size, ledger.thresholds.top or 0)
+    return (np.arange(ledger.pairs.size) != certificate.winner).astype(int)
+
+
+def _holds_outright(ledger: Ledger, edges: Ints, rows: Ints, sides: Flags) -> bool:
+    if not ledger.thresholds.tolerance:
+        return True
+    bars = ledger.claim.bars(ledger.pairs.size, replace(ledger.thresholds, tolerance=0.0))
+    wealth = ledger.pairs.wealth[rows, sides.astype(int), STRICT]
+    return bool((wealth >= bars[edges[:, 2].clip(max=FULL)]).all())

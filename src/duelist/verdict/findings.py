@@ -3,18 +3,25 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from math import sqrt
 from typing import NamedTuple
 
-from duelist.arrays import Ints, Name
+import numpy as np
+
+from duelist.arrays import Flags, Floats, Ints, Name
 from duelist.errors import unknown_name
-from duelist.evidence.pairs import Pairs, results_among
+from duelist.evidence.pairs import Pairs, rows_for
 from duelist.evidence.tallies import Tallies
 from duelist.evidence.thresholds import Thresholds
+from duelist.model.places import tiers_of, upsets
 from duelist.model.position import PositionBias, position_bias
-from duelist.model.ranking import RankedOption, ranking
 from duelist.verdict import observed_winners
-from duelist.verdict.cycles import noise_cycles
+from duelist.verdict.contenders import with_real_chance
+from duelist.verdict.cycles import noise_cycles, significant_cycles
+from duelist.verdict.likely import LikelyAnswer
+from duelist.verdict.next_steps import too_many_to_certify
+from duelist.verdict.ranking import RankedOption, Ranking
 from duelist.verdict.samples import KINDS, sample_size, shortfall
 
 _NEXT_PAIRS = 10
@@ -43,16 +50,16 @@ class Findings:
     certified: bool
     outright: bool
     """Whether the certificate would hold with no tolerance."""
-    witness: tuple[Edge, ...]
-    """The wins that prove the winner or, until it is certified, those that would."""
-    contenders: tuple[Name, ...]
-    """The options not yet ruled out, likeliest first."""
-    cycles: tuple[tuple[Name, ...], ...]
-    """Cycles whose every edge is significant: each option beats the next, and the last beats the first."""
     impossible: bool
     """The target is a Condorcet winner and the evidence shows that there is none."""
+    tier_numbers: Ints
+    """The answer, as each option's tier from 0. A winner or a top k is the first of two tiers."""
+    possible: Flags
+    """For each option: whether the evidence leaves it room to win."""
     edges: Ints
     """The witness, as rows of (winner, loser, bar)."""
+    proven: Flags
+    """For each of those."""
     needed: Ints
     """Rows of (option, option, comparisons) that would finish the cheapest witness, weakest first."""
     significant: Ints
@@ -63,6 +70,7 @@ class Findings:
     """The evidence."""
     records: Pairs
     """The same pairs with their results as recorded."""
+    model: LikelyAnswer
     out_of_reach: bool = False
     """Whether a study has given up, for the reason in its notes."""
     notes: tuple[str, ...] = ()
@@ -96,6 +104,79 @@ class Findings:
     def skips(self) -> str:
         return self.thresholds.skips
 
+    @cached_property
+    def chance(self) -> float:
+        """The model's probability that the answer is right, within tolerance."""
+        chance = self.model.chance_of(self.tier_numbers)
+        # The model tries only some of the ways to win among cycles, and a certificate has found one.
+        return max(chance, self.confidence) if self.certified and not self.is_direct else chance
+
+    @property
+    def likely(self) -> bool:
+        return bool(self.comparisons) and self.chance >= self.confidence
+
+    @property
+    def is_direct(self) -> bool:
+        """Whether the witness rests on nothing but the answer's own wins."""
+        return self.thresholds.seeks_order or not self.tier_numbers[self.edges[:, 0]].any()
+
+    @cached_property
+    def best_first(self) -> Ints:
+        """The model's order of the options, as far as the answer allows."""
+        order = self.model.order
+        return order[np.argsort(self.tier_numbers[order], kind="stable")]
+
+    @cached_property
+    def upsets(self) -> Ints:
+        """Rows of (upper, lower): the pairs that likely contradict that order by more than the tolerance."""
+        return upsets(self.model.posterior, self.best_first, self.tolerance, self.confidence)
+
+    @cached_property
+    def top(self) -> tuple[Name, ...]:
+        """Best first: the top k, with any cycle across place k; all of a ranking; or else the winner."""
+        count = None if self.target == "ranking" else (self.tier_numbers == 0).sum()
+        return self._named(self.best_first[:count].tolist())
+
+    @cached_property
+    def tiers(self) -> tuple[tuple[Name, ...], ...]:
+        """Best first, with one name in each unless a cycle joins them. Only a ranking's can be certified."""
+        order, names = self.best_first, self._named(self.best_first.tolist())
+        numbers = self.tier_numbers if self.target == "ranking" else tiers_of(order, self.upsets)
+        ends = np.bincount(numbers).cumsum().tolist()
+        return tuple(names[start:end] for start, end in pairwise([0, *ends]) if end > start)
+
+    @cached_property
+    def contenders(self) -> tuple[Name, ...]:
+        """The options that have a real chance to win, or to be in the top k, likeliest first."""
+        if self.impossible:
+            return ()
+        if not self.comparisons:
+            return self._named(self.best_first.tolist())
+        places, order = self.rankings.places, self.best_first
+        answer = self.tier_numbers == 0
+        order = order[np.lexsort((-places.chance_top[order] * ~answer[order], ~answer[order]))]
+        running = answer | (self.possible & with_real_chance(self.model, places))
+        return self._named(order[running[order]].tolist())
+
+    @cached_property
+    def witness(self) -> tuple[Edge, ...]:
+        """The wins that prove the answer or, until it is certified, some that would."""
+        winners, losers, _ = self.edges.T
+        columns = *map(self._named, (winners.tolist(), losers.tolist())), *self.witness_records.T.tolist()
+        return tuple(map(Edge._make, zip(*columns, self.proven.tolist(), strict=True)))
+
+    @cached_property
+    def witness_records(self) -> Floats:
+        """Each edge's wins, ties and losses."""
+        winners, losers, _ = self.edges.T
+        results = self.records.results[rows_for(self.pairs, winners, losers, adding=False)]
+        return np.where((winners > losers)[:, None], results[:, ::-1], results)
+
+    @cached_property
+    def cycles(self) -> tuple[tuple[Name, ...], ...]:
+        """Those whose every edge is significant: each option beats the next, and the last the first."""
+        return tuple(map(self._named, significant_cycles(self.significant, self.best_first.tolist())))
+
     @property
     def next_pairs(self) -> tuple[tuple[Name, Name], ...]:
         return tuple((self.options[a], self.options[b]) for a, b, _ in self.needed[:_NEXT_PAIRS].tolist())
@@ -108,11 +189,11 @@ class Findings:
     @property
     def remaining(self) -> int | None:
         """About how many more comparisons a certificate would take; None when none is in reach."""
-        return (
-            None
-            if self.impossible or (self.out_of_reach and not self.more_needed)
-            else int(self.needed[:, 2].sum())
-        )
+        if self.impossible or (self.out_of_reach and not self.more_needed):
+            return None
+        if not self.certified and too_many_to_certify(self.thresholds, len(self.options)):
+            return None
+        return int(self.needed[:, 2].sum())
 
     @cached_property
     def sample_sizes(self) -> dict[str, int]:
@@ -133,17 +214,26 @@ class Findings:
         return position_bias(self.tallies, self.confidence)
 
     @cached_property
+    def rankings(self) -> Ranking:
+        """By strength or, where an order was asked for, in the order of the answer."""
+        order = self.best_first
+        if not self.thresholds.seeks_order:
+            order = order[np.argsort(-self.model.posterior.strengths[order].round(6), kind="stable")]
+        return Ranking(self.model, order, self.best_first[0], self.records, self.options)
+
+    @cached_property
     def ranking(self) -> tuple[tuple[RankedOption, ...], ...]:
-        """A Bradley–Terry ranking of each linked group: the winner's, then the largest first."""
-        groups = ranking(self.pairs, self.records, self.options, self.confidence)
-        return tuple(sorted(groups, key=lambda group: all(row.option != self.winner for row in group)))
+        """The rows of each linked group: the winner's, then the largest first."""
+        return tuple(map(self.rankings.rows, range(len(self.rankings.groups))))
 
     @cached_property
     def groups(self) -> tuple[tuple[Name, ...], ...]:
         """The options as `ranking` groups and orders them, then each one never compared by itself."""
-        linked = [tuple(row.option for row in group) for group in self.ranking]
-        ranked = {option for group in linked for option in group}
-        return (*linked, *((option,) for option in self.options if option not in ranked))
+        linked = [self._named(group.tolist()) for group in self.rankings.groups]
+        alone = np.ones(len(self.options), bool)
+        for group in self.rankings.groups:
+            alone[group] = False
+        return (*linked, *zip(self._named(np.flatnonzero(alone).tolist())))
 
     @cached_property
     def order(self) -> tuple[Name, ...]:
@@ -170,15 +260,20 @@ class Findings:
 
     def record(self, option: Name, rival: Name) -> tuple[float, float, float]:
         """One option's wins, ties and losses against another."""
-        wins, ties, losses = results_among(self.records, self.indices([option, rival]))[:, 0, 1].tolist()
+        a, b = self.indices([option, rival])
+        (row,) = rows_for(self.pairs, np.array([a]), np.array([b]), adding=False)
+        wins, ties, losses = self.records.results[row, :: 1 if a < b else -1].tolist()
         return wins, ties, losses
 
     def indices(self, names: Iterable[Name]) -> list[int]:
-        index = {option: place for place, option in enumerate(self.options)}
         try:
-            return [index[name] for name in names]
+            return [self._index[name] for name in names]
         except KeyError as missing:
             raise unknown_name("option", missing.args[0], self.options) from None
 
+    @cached_property
+    def _index(self) -> dict[Name, int]:
+        return {option: place for place, option in enumerate(self.options)}
+
     def _named(self, indices: Iterable[int]) -> tuple[Name, ...]:
-        return tuple(self.options[index] for index in indices)
+        return tuple(map(self.options.__getitem__, indices))

@@ -5,21 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from duelist.verdict import summary
+from duelist.verdict import answer, summary
 from duelist.verdict.findings import Findings
 
 _EXPORTED = (
-    *("winner", "certified", "outright", "impossible", "target", "tolerance", "confidence", "scope", "skips"),
-    *("summary", "comparisons", "sample_sizes", "options", "contenders", "witness", "cycles", "noise_cycles"),
-    *("position_bias", "next_pairs", "next_pair_comparisons", "remaining", "more_needed", "round_robin"),
-    *("winner_sets", "groups", "ranking", "notes"),
+    *("winner", "top", "chance", "likely", "certified", "outright", "impossible", "target", "tolerance"),
+    *("confidence", "scope", "skips", "summary", "comparisons", "sample_sizes", "options", "contenders"),
+    *("witness", "cycles", "noise_cycles", "position_bias", "next_pairs", "next_pair_comparisons"),
+    *("remaining", "more_needed", "round_robin", "winner_sets", "groups", "tiers", "ranking", "notes"),
 )
 
 
 class Verdict(Findings):
     @property
     def summary(self) -> tuple[str, ...]:
-        return (f"{summary.headline(self)}.", *summary.sentences(self))
+        return (f"{answer.headline(self)}.", *summary.sentences(self))
 
     def to_dict(self) -> dict[str, Any]:
         """The attributes, by name, as data that JSON can hold."""

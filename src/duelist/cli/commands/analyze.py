@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from duelist.checks import given
-from duelist.cli.common import AsJson, Confidence, Scope, Skips, Target, Tolerance, print_json
+from duelist.cli.common import AsJson, Confidence, Details, Scope, Skips, Target, Tolerance, Top, print_json
 from duelist.errors import DuelistError
 from duelist.paths import expanded, writing
 
@@ -25,6 +25,7 @@ def command(
         str, typer.Argument(metavar="LOG", help="A file, - for standard input, or a study's path or URL.")
     ],
     target: Target = None,
+    top: Top = None,
     tolerance: Tolerance = None,
     confidence: Confidence = None,
     by: Annotated[str | None, _column("Give a verdict for each value in this column.")] = None,
@@ -38,6 +39,7 @@ def command(
         typer.Option(metavar="recorded|unknown", help="Whether the option columns give the order shown."),
     ] = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML page.")] = None,
+    details: Details = False,
     as_json: AsJson = False,
     first: Annotated[str | None, _column("The option shown first.")] = None,
     second: Annotated[str | None, _column("The option shown second.")] = None,
@@ -64,7 +66,7 @@ def command(
         typer.Option(metavar="last|ignore", help="Where one left off a ballot goes. [default: last]"),
     ] = None,
 ) -> None:
-    """Say who wins a log of comparisons, how surely, and what to compare next.
+    """Say which options are best in a log of comparisons, how surely, and what to compare next.
 
     Known layouts need no flags. COL is a column's heading, its number from 1, or a path into JSON such as
     data.a. An option may span columns, as codec1+rate1. A study keeps its own settings unless they are given.
@@ -80,7 +82,7 @@ def command(
         **{"first_wins": first_wins, "second_wins": second_wins, "ties": ties, "unranked": unranked},
         **{"first_won": first_won, "second_won": second_won, "tie": tie, "winner_holds": winner_holds},
         **{"case": case, "category": category, "order": order, "ignore": ignore},
-        **{"scope": scope, "skips": skips},
+        **{"scope": scope, "skips": skips, "top": top},
     }
     result = analyze(
         log,
@@ -104,7 +106,7 @@ def command(
         from duelist.report.terminal import show_verdict
 
         for group, verdict in result.items() if isinstance(result, dict) else [(None, result)]:
-            show_verdict(verdict, title=group)
+            show_verdict(verdict, title=group, details=details)
 
 
 def _require_replaceable(report: Path, log: str) -> None:

@@ -1,0 +1,161 @@
+"""The first sentences of a verdict: the answer, how sure it is, and what more would cost.
+
+"Certified" and "wins" are kept for what head-to-head results prove. The model's words are "probably" and
+"chance".
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from duelist.claims.registry import claim_named
+from duelist.verdict.findings import Findings
+from duelist.verdict.samples import KINDS
+from duelist.wording import counted, estimated, listing, percent, printable, roughly
+
+# Cycles are mentioned once they hold this much of a winner's chance.
+_CYCLES_MATTER = 0.05
+_NAMED = 5
+
+
+def headline(verdict: Findings) -> str:
+    if not verdict.comparisons and not verdict.certified:
+        return "No comparisons yet"
+    answer = _of_order(verdict) if verdict.thresholds.seeks_order else _of_winner(verdict)
+    if given := limited_to(verdict):
+        return f"For {given} only: {answer}"
+    starts_with_name = not verdict.thresholds.seeks_order and answer.startswith(
+        f"{printable(verdict.winner)} "
+    )
+    return answer if starts_with_name else answer[0].upper() + answer[1:]
+
+
+def _of_winner(verdict: Findings) -> str:
+    winner = printable(verdict.winner)
+    if verdict.impossible:
+        return "no option beats every other"
+    if not verdict.certified:
+        standing = "probably the best or close to it, but" if verdict.likely else "the best guess,"
+        return f"{winner} is {standing} not certified"
+    if verdict.outright:
+        return f"{winner} wins"
+    if verdict.is_direct:
+        return f"nothing beats {winner}{by_more(verdict)}"
+    return f"{winner} is certified as a top choice"
+
+
+def _of_order(verdict: Findings) -> str:
+    if verdict.thresholds.top:
+        sought, names = f"top {len(verdict.top):,}", listing(verdict.top, _NAMED)
+    else:
+        tiers = [
+            printable(tier[0]) if len(tier) == 1 else f"({listing(tier, 3)})"
+            for tier in verdict.tiers[:_NAMED]
+        ]
+        rest = sum(map(len, verdict.tiers[_NAMED:]))
+        sought, names = "order", ", then ".join([*tiers, f"{rest:,} more"] if rest else tiers)
+    if verdict.certified:
+        return f"the certified {sought} is {names}"
+    if verdict.likely:
+        return f"the {sought} is probably {names}, but that is not certified"
+    return f"the best guess at the {sought} is {names}, not certified"
+
+
+def limited_to(verdict: Findings) -> str:
+    """The raters and cases that the answer is limited to, if any."""
+    samples = [sample for part in verdict.tallies.parts for sample in part.samples]
+    kinds = {sample.kind for sample in samples if sample.given or verdict.scope == "given"}
+    sizes = {kind: verdict.sample_sizes.get(f"{kind}s") for kind in KINDS if kind in kinds}
+    return listing([f"this {kind}" if n == 1 else f"these {n:,} {kind}s" for kind, n in sizes.items() if n])
+
+
+def by_more(verdict: Findings) -> str:
+    return f" by more than {_margin(verdict)}" if verdict.tolerance else ""
+
+
+def _margin(verdict: Findings) -> str:
+    return f"{50 + 100 * verdict.tolerance:g} to {50 - 100 * verdict.tolerance:g}"
+
+
+def certainty(verdict: Findings) -> Iterator[str]:
+    if verdict.impossible:
+        yield f"With {percent(verdict.confidence)} confidence there is no Condorcet winner:"
+        yield "each option loses to another."
+        yield f"The best guess is {printable(verdict.winner)}. The copeland target always has a winner."
+        return
+    if verdict.certified:
+        yield from _certificate(verdict)
+        yield f"A model of the results puts the chance that this is right at {estimated(verdict.chance)}."
+    else:
+        yield from _chance(verdict)
+    yield from _shared_places(verdict)
+
+
+def _statement(verdict: Findings, margin: str) -> str:
+    if verdict.target == "ranking":
+        return f"no option beats one above it{margin}"
+    if len(verdict.top) > 1:
+        return f"no other option beats one of these{margin}"
+    return f"nothing beats {printable(verdict.winner)}{margin}"
+
+
+def _certificate(verdict: Findings) -> Iterator[str]:
+    winner, certified = printable(verdict.winner), f"Certified with {percent(verdict.confidence)} confidence"
+    if verdict.thresholds.seeks_order:
+        yield f"{certified} and no tolerance:" if verdict.outright else f"{certified}:"
+        yield f"{_statement(verdict, '' if verdict.outright else by_more(verdict))}."
+        return
+    claim = claim_named(verdict.target).statement
+    if verdict.outright:
+        yield f"{certified} and no tolerance:"
+        yield f"{winner} beats every rival." if verdict.is_direct else f"{winner} is {claim}."
+    elif verdict.is_direct:
+        yield f"{certified}. So {winner} is a safe choice, though it is not shown to be ahead of every rival."
+    else:
+        yield f"{certified}: {winner} is {claim},"
+        yield f"if pairs closer than {_margin(verdict)} may be read either way."
+
+
+def _chance(verdict: Findings) -> Iterator[str]:
+    statement = _statement(verdict, by_more(verdict))
+    if not verdict.thresholds.seeks_order:
+        unbeaten = verdict.model.chance_of_no_upset(verdict.tier_numbers)
+        if verdict.chance - unbeaten > _CYCLES_MATTER:
+            claim = claim_named(verdict.target).statement
+            statement += f" or, if every option loses to another, that it is {claim}"
+    yield f"A model of the results puts the chance at {estimated(verdict.chance)} that {statement}."
+    if verdict.thresholds.top and not verdict.likely and len(verdict.top) > 1:
+        expected = verdict.rankings.places.chance_top[verdict.tier_numbers == 0].sum()
+        yield f"It expects about {expected:,.0f} of them to be in the true top {verdict.thresholds.top:,}."
+    elif verdict.target == "ranking" and not verdict.likely and verdict.rankings.groups:
+        intervals = verdict.rankings.intervals(0)
+        if reach := round(np.median(intervals.rank_high - intervals.rank_low) / 2):
+            yield f"A typical option's rank is known to within {counted(roughly(reach), 'place')} either way."
+
+
+def _shared_places(verdict: Findings) -> Iterator[str]:
+    cycle, top = "A proven cycle" if verdict.certified else "A likely cycle", verdict.thresholds.top
+    if top and len(verdict.top) > top:
+        yield f"{cycle} runs across place {top:,}, so the top {top:,} cannot be told from the rest."
+        yield f"These {len(verdict.top):,} are the smallest larger set that can."
+    elif verdict.target == "ranking" and (shared := [tier for tier in verdict.tiers if len(tier) > 1]):
+        yield f"{cycle} joins {listing(shared[0])}, so they share a tier, in which no order is claimed."
+        if len(shared) > 1:
+            yield f"There are {len(shared):,} such tiers."
+
+
+def cost(verdict: Findings) -> Iterator[str]:
+    if verdict.certified or verdict.impossible or verdict.tallies.suspects:
+        return
+    certificate = (
+        f"A certificate, which is a proof at {percent(verdict.confidence)} confidence with no model,"
+    )
+    if more := [counted(n, f"more {kinds.removesuffix('s')}") for kinds, n in verdict.more_needed.items()]:
+        yield f"{certificate} would take about {listing(more)}. Judging the same ones again adds little."
+        yield "If only those at hand matter, use --scope given."
+    elif verdict.remaining:
+        yield f"{certificate} would take about {counted(roughly(verdict.remaining), 'more comparison')}."
+        yield "Next, compare {} with {}.".format(*map(printable, verdict.next_pairs[0]))
+    elif verdict.remaining is None and not verdict.out_of_reach:
+        yield "There are too many options to work toward a certificate."
+        yield "Four times as many comparisons would about halve the range of each rank."
