@@ -27,6 +27,8 @@ def test_a_command_judges_and_the_same_command_resumes(cli):
         judge(SHORTEST_WINS),
         "--cases",
         "cases.txt",
+        "--scope",
+        "given",
         "--workers",
         "2",
         "--json",
@@ -42,14 +44,14 @@ def test_a_command_judges_and_the_same_command_resumes(cli):
 
     spent = json.loads(cli("status", file, "--json")[1])
     assert (spent["calls"], spent["budget"]) == (len(seen), 9999)
-    assert "ab wins" in cli("status", file)[1]
+    assert "For these 2 cases only: " in cli("status", file)[1]
     assert {(duel["id"], duel["first"]) for duel in json.loads(cli("export", file, "--json")[1])} == {
         (duel["id"], duel["first"]) for duel in seen
     }
 
 
 def test_an_export_is_safe_to_open_and_reads_back(cli):
-    study = Study(["=1+1", "b"], cases=[{"q": "é"}], storage="a.study")
+    study = Study(["=1+1", "b"], cases=[{"q": "é"}], scope="given", storage="a.study")
     for answer in ({"winner": "b"}, {"winner": duelist.TIE}, {"share": 0.25}, {"winner": duelist.SKIP}):
         study.tell(study.ask("ann"), **answer)
     study.fail(study.ask(), "boom")

@@ -155,7 +155,8 @@ def test_a_duel_left_pending_by_a_crash_does_not_block_a_sequential_policy(tmp_p
 def test_studies_that_cannot_finish_stop(monkeypatch):
     circle = lambda duel: duel.first if (duel.first - duel.second) % 3 == 1 else duel.second  # noqa: E731
     assert find_winner(3, circle, target="condorcet").impossible
-    assert "skipped 100 duels in a row" in str(find_winner(3, lambda duel: SKIP))
+    assert "so many duels were skipped" in str(find_winner(3, lambda duel: SKIP))
+    assert "skipped 100 duels in a row" in str(find_winner(3, lambda duel: SKIP, skips="ignore"))
     monkeypatch.setattr(stalling, "_COIN_FLIP_DUELS", 500)
     assert "too close to call" in str(find_winner(2, lambda duel: TIE, tolerance=0))
     monkeypatch.setattr(asking, "_FREE_DRAWS", 500)
@@ -165,14 +166,17 @@ def test_studies_that_cannot_finish_stop(monkeypatch):
 
 
 @pytest.mark.parametrize("workers", [1, 8])
-def test_a_deterministic_judge_is_never_paid_twice(workers, tmp_path):
+@pytest.mark.parametrize("scope", ["given", "general"])
+def test_a_deterministic_judge_is_paid_twice_only_for_eight_checks(scope, workers, tmp_path):
     judge = recording(lambda duel: ladder(NAMES, seed=f"{duel.first} {duel.second} {duel.case}")(duel))
     settings = {"cases": range(8), "deterministic": True, "seed": 0, "storage": tmp_path / "a.study"}
-    find_winner(NAMES, judge, budget=10, workers=workers, **settings)
+    find_winner(NAMES, judge, scope=scope, budget=10, workers=workers, **settings)
     verdict = find_winner(NAMES, judge, budget=1000, workers=workers, **settings)
     paid = {(duel.first, duel.second, duel.case) for duel in judge.duels}
-    assert (verdict.winner, verdict.certified) == ("ash", True)
-    assert verdict.comparisons == len(paid) == len(judge.duels)
+    # Eight cases are too few to speak for others, and a sample's cases are never shown twice in one order.
+    certified, checks = (True, 8) if scope == "given" else (False, 0)
+    assert (verdict.winner, verdict.certified) == ("ash", certified)
+    assert verdict.comparisons == len(judge.duels) == len(paid) + checks
 
 
 def test_reused_answers_keep_the_guarantee():
@@ -181,7 +185,7 @@ def test_reused_answers_keep_the_guarantee():
     def run(seed):
         judge = lambda duel: "a" if duel.case < 4 else "b"  # noqa: E731
         settings = {"tolerance": 0.09, "confidence": 0.8, "deterministic": True, "seed": seed}
-        return find_winner(["a", "b"], judge, cases=range(10), timeout=None, **settings)
+        return find_winner(["a", "b"], judge, cases=range(10), scope="given", timeout=None, **settings)
 
     verdicts = [run(seed) for seed in range(100)]
     assert all(verdict.certified for verdict in verdicts)

@@ -84,12 +84,33 @@ def test_ties_and_shares_are_evidence_and_skips_and_failures_are_not():
     assert study.progress() == (4, 2, 0, 1, 1)
 
 
-def test_order_and_case_are_uniform_and_independent():
-    study = Study(["a", "b"], cases=["x", "y", "z"], seed=3)
+def test_order_and_given_case_are_uniform_and_independent():
+    study = Study(["a", "b"], cases=["x", "y", "z"], scope="given", seed=3)
     drawn = Counter((duel.first, duel.case) for duel in play(study, lambda duel: TIE, 6000))
     assert len(drawn) == 6
     assert sum((count - 1000) ** 2 / 1000 for count in drawn.values()) < 20.5  # χ², 5 degrees, p = 0.001
     assert "average over the cases" in str(study.verdict())
+
+
+def test_sampled_cases_come_once_each_in_a_uniform_order_and_then_the_other_way_round():
+    orders, firsts = Counter(), Counter()
+    for seed in range(300):
+        study = Study(["a", "b"], cases=["x", "y", "z"], seed=seed)
+        duels = play(study, lambda duel: TIE, 6)
+        assert len({(duel.first, duel.case) for duel in duels}) == 6
+        orders[tuple(duel.case for duel in duels[:3])] += 1
+        firsts[duels[0].first, duels[0].case] += 1
+    assert set(orders) == set(permutations("xyz")) and len(firsts) == 6
+    for drawn in (orders, firsts):
+        assert sum((count - 50) ** 2 / 50 for count in drawn.values()) < 20.5  # χ², 5 degrees, p = 0.001
+
+
+def test_a_study_stops_when_its_sampled_cases_are_used_up():
+    study = Study(["a", "b"], cases=["x", "y", "z"], seed=3)
+    verdict = play_out(study, lambda duel: "a", limit=30)
+    assert (verdict.winner, verdict.certified) == ("a", False) and "more cases" in str(verdict)
+    with pytest.raises(NothingToAsk, match="more cases"):
+        study.ask()
 
 
 def test_a_judge_who_always_picks_the_first_shows_as_biased():
@@ -103,7 +124,7 @@ def test_a_judge_who_always_picks_the_first_shows_as_biased():
 
 
 def test_unordered_earlier_results_do_not_hide_a_studys_own_position_bias():
-    earlier = replace(play_out(Study(NAMES, seed=0), ladder(NAMES)).tallies, ordered=False)
+    earlier = replace(play_out(Study(NAMES, seed=0), ladder(NAMES)).tallies, order="unknown")
     study = Study(NAMES, earlier=earlier, seed=0)
     assert study.verdict().position_bias is None
     play(study, lambda duel: FIRST, 100)
@@ -137,8 +158,8 @@ def test_a_study_does_not_repeat_the_draws_behind_its_earlier_results():
     assert len(drawn & {duel.case for duel in play(after, lambda duel: TIE, 20)}) <= 2
 
 
-def test_a_voters_next_case_is_uniform_over_those_unseen():
-    study, orders = Study(2, cases=["a", "b", "c"], seed=0), Counter()
+def test_a_voters_next_given_case_is_uniform_over_those_unseen():
+    study, orders = Study(2, cases=["a", "b", "c"], scope="given", seed=0), Counter()
     for voter in map(str, range(1200)):
         orders[tuple(study.ask(voter, unseen=True).case for _ in range(3))] += 1
     assert set(orders) == set(permutations("abc"))
@@ -203,13 +224,13 @@ def test_a_slow_deterministic_answer_is_not_outvoted_by_a_quick_one():
 
 
 def test_retracting_a_deterministic_answer_takes_its_repeats_too():
-    study = Study(["a", "b"], deterministic=True, seed=0)
+    study = Study(["a", "b"], confidence=0.99999, deterministic=True, seed=0)
     asked = []
     with pytest.raises(NothingToAsk, match="finished"):
         while True:
             asked += play(study, lambda duel: "a", 1)
-    assert points(study)["a", "b"] > len(asked) == 2
+    assert points(study)["a", "b"] > len(asked) == 2 + 8  # Both orders, and the repeats that check them.
     study.retract(asked[0])
-    assert points(study) == {("a", "b"): 1}
+    assert points(study) == {("a", "b"): 9}
     study.tell(asked[0], SECOND if asked[0].first == "a" else FIRST)
-    assert points(study) == {("a", "b"): 1, ("b", "a"): 1}
+    assert points(study) == {("a", "b"): 9, ("b", "a"): 1}

@@ -26,7 +26,8 @@ def test_the_bots_run_in_a_circle_and_a_true_winner_is_certified(capsys):
         chances[j, i] = 1 - chances[i, j]
     assert duelist.winners(chances, "condorcet") == ()
     headline = capsys.readouterr().out.splitlines()[0]
-    assert headline in [f"{bots[winner]} wins." for winner in duelist.winners(chances, "copeland")]
+    winners = [bots[winner] for winner in duelist.winners(chances, "copeland")]
+    assert headline in [f"{winner} is certified as a top choice." for winner in winners]
 
 
 class Wordy(BaseHTTPRequestHandler):

@@ -119,12 +119,14 @@ def test_threads_share_a_study(storage):
     assert len({duel.id for duels in played for duel in duels}) == study.verdict().comparisons == 200
 
 
-def test_a_voter_gets_each_pair_and_case_once(storage):
-    study = Study(NAMES, cases=["x", "y"], storage=storage)
+@pytest.mark.parametrize(("scope", "duels"), [("general", 6), ("given", 12)])
+def test_a_voter_gets_each_pair_once_or_once_for_each_given_case(storage, scope, duels):
+    study = Study(NAMES, cases=["x", "y"], scope=scope, storage=storage)
     given = [study.ask("ann", unseen=True) for _ in range(5)]
     study = reopened(study, storage)
-    given += [study.ask("ann", unseen=True) for _ in range(7)]
-    assert len({(frozenset((duel.first, duel.second)), duel.case) for duel in given}) == 12
+    given += [study.ask("ann", unseen=True) for _ in range(duels - 5)]
+    assert len({(frozenset((duel.first, duel.second)), duel.case) for duel in given}) == duels
+    assert len({frozenset((duel.first, duel.second)) for duel in given}) == 6
     with pytest.raises(NothingToAsk, match="every pair"):
         study.ask("ann", unseen=True)
     assert study.pending("bo") == []

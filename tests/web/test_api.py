@@ -49,16 +49,25 @@ def test_undo_frees_a_duel_for_another_answer(serve, texts):
     assert [entry.share for entry in site.study.history()] == [0]
 
 
-def test_a_voter_gets_each_pair_and_case_once_and_is_then_told_why_not(serve, tmp_path):
+def test_a_voter_gets_each_pair_and_given_case_once_and_is_then_told_why_not(serve, tmp_path):
     (tmp_path / "three.txt").write_text("a\nb\nc\n")
     (tmp_path / "cases.txt").write_text("x\ny\n")
-    site = serve(tmp_path / "three.txt", cases=tmp_path / "cases.txt")
+    site = serve(tmp_path / "three.txt", cases=tmp_path / "cases.txt", scope="given")
     for voter in (site.visitor(), site.visitor(), site.client(site.voter_token, "ana")):
         duels = [ask(voter) for _ in range(6)]
         given = {(*sorted([duel["first"], duel["second"]]), duel["case"]) for duel in duels}
         assert given == {(*pair, case) for pair in itertools.combinations("abc", 2) for case in "xy"}
         assert refusal(last := voter.post("/api/duels")) == (410, "exhausted")
         assert "more voters" in last.text
+
+
+def test_a_voter_gets_each_pair_once_whatever_the_sampled_cases(serve, tmp_path):
+    (tmp_path / "three.txt").write_text("a\nb\nc\n")
+    (tmp_path / "cases.txt").write_text("x\ny\n")
+    voter = serve(tmp_path / "three.txt", cases=tmp_path / "cases.txt").visitor()
+    duels = [ask(voter) for _ in range(3)]
+    assert sorted("".join(sorted([duel["first"], duel["second"]])) for duel in duels) == ["ab", "ac", "bc"]
+    assert refusal(voter.post("/api/duels")) == (410, "exhausted")
 
 
 def test_repeats_can_be_allowed_and_a_budget_ends_them(serve, sounds):
