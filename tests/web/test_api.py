@@ -120,8 +120,8 @@ def test_the_owner_removes_one_voters_votes_and_exports(serve, texts):
 
 
 def test_half_an_emoji_is_served_like_any_text(serve, texts, tmp_path):
-    (tmp_path / "cases.json").write_text('["cut off \\ud83d"]')
-    site = serve(texts, cases=tmp_path / "cases.json")
+    Study(list("abcdef"), cases=["cut off \ud83d"], seed=0, storage=tmp_path / "votes.study").close()
+    site = serve(texts)
     voter = site.visitor()
     assert ask(voter)["case"] == voter.get("/api/ballot").json()["unanswered"][0]["case"] == "cut off \ud83d"
     assert "cut off" in site.owner.get("/api/export").text

@@ -1,6 +1,7 @@
 """From past comparisons to a verdict."""
 
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from typing import Any, overload
 
@@ -43,14 +44,14 @@ def analyze(
     """Say who wins a log of comparisons, how surely, and what to compare next.
 
     `source` is a path, "-" for standard input, a data frame, a `Study`, or a stored study's path or URL. A
-    setting left out is a study's own or, for a log: target "copeland", tolerance 0.05, confidence 0.95
-    and scope "general", in which raters and cases are samples of others like them.
+    setting left out is that of the study or its export or, for a log: target "copeland", tolerance 0.05,
+    confidence 0.95 and scope "general", in which raters and cases are samples of others like them.
     With `by`, a column, the result is a verdict for each value in it. `layout` describes a log whose columns
     are not recognised: see `duelist.formats.logs.read_log`.
     """
     named = None if target is None else claim_named(target).name
     settings = given(target=named, tolerance=tolerance, confidence=confidence, scope=scope, skips=skips)
-    thresholds = Thresholds(**settings)
+    Thresholds(**settings)  # A bad setting is refused before a long log is read.
     layout = given(by=by, **layout)
 
     if (own := _verdict_of_study(source)) is not None:
@@ -62,9 +63,31 @@ def analyze(
 
     from duelist.formats.logs import read_log
 
-    logs = read_log(source, **layout)
-    verdicts = {str(group): decide(log.tallies, thresholds, log.notes) for group, log in logs.items()}
+    logs = read_log(source, read_export=partial(_export_logs, settings, layout), **layout)
+    verdicts = {
+        str(group): decide(log.tallies, Thresholds(**{**log.settings, **settings}), log.notes)
+        for group, log in logs.items()
+    }
     return verdicts if by is not None else verdicts.popitem()[1]
+
+
+def _export_logs(settings: dict[str, Any], layout: dict[str, Any], table: Any) -> Any:
+    """None unless the table is a study's export. With flags that describe its columns, it is a plain log."""
+    from duelist.formats.logs.exported_duels import export_header
+
+    if not (header := export_header(table)):
+        return None
+    flags = {
+        name: value[0] if isinstance(value, list | tuple) and len(value) == 1 else value
+        for name, value in layout.items()
+    }
+    if flags.get("case") == "case":
+        del flags["case"]
+    if flags.keys() - {"by", "rater"} or not isinstance(flags.get("rater", ""), str | int):
+        return None
+    from duelist.api.export_analysis import export_logs
+
+    return export_logs(table, header, settings, **flags)
 
 
 def _verdict_of_study(source: Any) -> Verdict | None:

@@ -30,6 +30,13 @@ def kept_certificate(state: StudyState) -> Certificate | None:
     return Certificate(kept["winner"], np.array(kept["edges"])) if kept else None
 
 
+def retraction_note(count: int) -> str:
+    return (
+        f"{counted(count, 'answer')} taken back (retracted). The verdict holds only if that "
+        "had nothing to do with who won."
+    )
+
+
 def notes_on(state: StudyState) -> Iterator[str]:
     settings, judges = state.settings, state.judges.values()
     if settings.cases:
@@ -46,10 +53,7 @@ def notes_on(state: StudyState) -> Iterator[str]:
     if NOT_DETERMINISTIC in state.notes:
         yield "The judge is not deterministic: a repeat got another answer, so none was reused."
     if state.retractions:
-        yield (
-            f"{counted(state.retractions, 'answer')} taken back (retracted). The verdict holds only if that "
-            "had nothing to do with who won."
-        )
+        yield retraction_note(state.retractions)
     skips, failures = sum(judge.skips for judge in judges), sum(judge.failures for judge in judges)
     if skips or failures:
         yield f"Calls with no answer: {skips:,} skipped and {failures:,} failed."

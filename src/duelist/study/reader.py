@@ -92,6 +92,16 @@ class Reader:
             events = self._journal.events() if judge is None else self._journal.of_judge(judge)
         return [reports.entry_of(state, event) for event in reports.latest(events)]
 
+    def retractions(self) -> list[reports.Entry]:
+        """Every answer and skip that was taken back, as it was given."""
+        with self._journal.reading() as state:
+            events = self._journal.events()
+        return [reports.entry_of(state, event) for event in reports.retracted(events)]
+
+    def basis(self) -> reports.Basis:
+        with self._journal.reading() as state:
+            return reports.basis_of(state)
+
     def _duel(self, event: Event) -> Duel:
         assert event.duel is not None
         names, cases = self._journal.state.names, self.settings.cases

@@ -1,14 +1,15 @@
 """What a study says about its own progress, judges and duels."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from math import sqrt
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
 from duelist.arrays import Name
+from duelist.evidence.thresholds import Thresholds
 from duelist.model.position import PositionBias
-from duelist.study.events import Event
+from duelist.study.events import Event, Role
 from duelist.study.state import JudgeCounts, StudyState
 
 
@@ -45,6 +46,36 @@ class Entry(NamedTuple):
     error: str | None
     reason: str | None
     cost: float | None
+    role: Role | None
+    retried: bool
+    """Whether a call failed and the duel was asked again."""
+
+
+class Basis(NamedTuple):
+    """What a verdict rests on, besides the study's own duels."""
+
+    thresholds: Thresholds
+    active: tuple[Name, ...]
+    retired: tuple[Name, ...]
+    cases: int
+    earlier: int
+    """Comparisons taken from earlier results."""
+    reused: int
+    retractions: int
+    kept_certificate: bool
+
+
+def basis_of(state: StudyState) -> Basis:
+    return Basis(
+        state.thresholds,
+        state.options,
+        tuple(name for number, name in enumerate(state.names) if number not in state.places),
+        len(set(state.case_labels)),
+        state.settings.earlier["comparisons"] if state.settings.earlier else 0,
+        state.reused.total(),
+        state.retractions,
+        state.certificate is not None,
+    )
 
 
 def progress_of(state: StudyState) -> Progress:
@@ -91,9 +122,21 @@ def entry_of(state: StudyState, event: Event) -> Entry:
         event.error,
         event.reason,
         event.cost,
+        event.role,
+        event.duel in state.retried,
     )
 
 
 def latest(events: Iterable[Event]) -> Iterable[Event]:
     """Each duel's last event, in the order asked."""
     return {event.duel: event for event in events if event.duel is not None}.values()
+
+
+def retracted(events: Iterable[Event]) -> Iterator[Event]:
+    """The answers and skips that were taken back, in that order."""
+    told = {}
+    for event in events:
+        if event.told:
+            told[event.duel] = event
+        elif event.kind == "retracted":
+            yield told.pop(event.duel)

@@ -1,6 +1,6 @@
 """From a source and the user's flags to a log for each group."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -32,6 +32,7 @@ def read_log(
     ignore: object = None,
     winner_holds: str | None = None,
     unranked: str = "last",
+    read_export: Callable[[Table], dict[str | None, Log] | None] = lambda table: None,
     **columns: Column | Sequence[Column] | None,
 ) -> dict[str | None, Log]:
     """Tally a file, "-" (standard input), a data frame or a list of rows.
@@ -42,7 +43,8 @@ def read_log(
     if the option columns give the order shown, or else "unknown". `first_won`, `second_won` and `tie` are
     values in the winner column, and `winner_holds` ("names" or "sides") settles a value that could be either.
     Rows with the outcome `ignore` are left out. `rater`, `case`, `category` and `ignore` also take lists.
-    A candidate left off a ballot is "last", or one to "ignore".
+    A candidate left off a ballot is "last", or one to "ignore". `read_export` sees a table first, and gives
+    None unless it is a study's export.
     """
     flags = {role: listed for role, given in columns.items() if (listed := _listed(given))}
     check_flags(flags)
@@ -55,6 +57,8 @@ def read_log(
         table = None
         if opened.kind not in ("array", "ballots") and not isinstance(source, np.ndarray):
             table = opened.table(lambda sheet: find_layout(sheet, flags) or holds_matrix(sheet))
+        if table and (exported := read_export(table)):
+            return exported
         if table and (layout := find_layout(table, flags)):
             return _table_logs(opened, table, _as_told(layout, table, said, order), said)
         if table and (flags or not looks_like_matrix(table)):

@@ -1,6 +1,6 @@
 """From DuckDB's `totals` to one log for each group."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
@@ -25,6 +25,8 @@ class Log:
     tallies: Tallies
     notes: tuple[str, ...] = ()
     """Sentences for the reader, on rows that were left out and on anything else that was assumed."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    """Arguments of `Thresholds`, where the log records its own."""
 
 
 def collect(database: Database, table: Table, layout: Layout) -> dict[str | None, Log]:
