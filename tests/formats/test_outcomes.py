@@ -76,6 +76,8 @@ def test_files_that_were_misread_or_refused(name, flags, expected, notes):
         ("model_a,model_b,verdict", "**A** Tie. model-b", {}),
         ("left,right,vote", "A+ A A-", {"first_won": "A+", "tie": "A", "second_won": "A-"}),
         ("left,right,vote", "+ ~ -", {"first_won": "+", "tie": "~", "second_won": "-"}),
+        ("left,right,vote", "+ = -", {"first_won": "+"}),
+        ("white_id,black_id,winner", "white 1/2 black", {}),
         ("left,right,vote", "left error right", {"tie": "error"}),
         ("HomeTeam,AwayTeam,FTR", "H D A", {}),
         ("away,home,result", "A D H", {"first": "away", "second": "home"}),
@@ -126,6 +128,9 @@ def test_what_is_unclear_is_refused(rows, text, flags, message):
     [
         "winner,loser,WinnerPts,LoserPts|x,y,2,2.0|x,y,3,1|x,y,,",
         "winner,loser,score|x,y,2-2|x,y,6-6 7-5|x,y,1:0",
+        "winner,loser,score1,score2|x,y,2,2|x,y,3,1|x,y,0,1",
+        "winner,loser,home_goals,away_goals|x,y,2,2|x,y,3,1|x,y,0,1",
+        "Winner,Loser,WRank,LRank,WPts,LPts,result|x,y,8,9,40,40,|x,y,8,9,41,40,|x,y,8,9,,,draw",
         "winner,loser,result|x,y,Draw|x,y,win|x,y,",
         "winner,loser,w_score,l_score,draw|x,y,1,1,1|x,y,1,1,0|x,y,68,70,",
         "candidate_chosen,candidate_not_chosen,tie|x,y,1|x,y,0|x,y,",
@@ -223,6 +228,7 @@ def test_a_winner_and_a_loser_may_span_columns(rows):
         ("i,j,y|1,2,1|2,3,0|3,1,1", "--first i --second j --winner y --first-won VALUE"),
         ("p,q,r|x,y,0.2|y,x,0.7|x,y,1", "--first p --second q --share r"),
         ("p,q,n1,n2|x,y,7,3|x,z,2,2|y,z,1,4", "--first p --second q --first-wins n1 --second-wins n2"),
+        ("p,q,rank1,rank2|x,y,1,2|y,z,2,1", "--first p --second q --first-score rank2 --second-score rank1"),
         ("User,Car1,Car2|1,9,3|1,7,9|1,3,7|1,3,9", "--winner Car1 --loser Car2"),
         (
             "c1,r1,c2,r2,pick|x,1,x,2,2|x,2,y,1,1",

@@ -38,6 +38,10 @@ def test_repeats_that_agree_are_found(prompts, repeats, spread, bias):
         assert found(judged(seed, prompts, repeats, spread, bias)) == ("blorp",)
 
 
+def test_four_prompts_that_differ_a_little_are_often_found():
+    assert sum(bool(found(judged(seed, 4, 25, 1.2))) for seed in range(20)) >= 12
+
+
 @pytest.mark.parametrize("bias", [0, 4])
 def test_clean_logs_raise_no_alarm_however_many_columns(bias):
     for seed in range(5):

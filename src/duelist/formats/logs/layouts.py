@@ -21,14 +21,15 @@ SHOWN_PAIRS = (
 """Option columns that give the order in which the judge saw the two."""
 
 OTHER_PAIRS = (
-    *(("generator_1", "generator_2"), ("home_team", "away_team"), ("home", "away"), ("white", "black")),
+    *(("generator_1", "generator_2"), ("home_team", "away_team"), ("home", "away")),
+    *((f"white{end}", f"black{end}") for end in ("", "_id", "_player")),
     *((f"{side}_{a}", f"{side}_{b}") for side in ("team", "player") for a, b in ("ab", "12")),
 )
 
 BOTH_BAD = ("tie (bothbad)", "both_bad", "both are bad", "ties_bothbad", "winner_tie_bothbad")
 TIES = (
     *("tie", "tied", "draw", "drawn", "equal", "same", "0.5", "=", "1/2-1/2", "½-½", "0.5-0.5"),
-    *("tie (inconsistent)", "both_good", *BOTH_BAD),
+    *("1/2", "½", "tie (inconsistent)", "both_good", *BOTH_BAD),
 )
 SIDES = (("first", "second"), ("left", "right"), ("a", "b"), ("model_a", "model_b"), ("1-0", "0-1"))
 """Words that a winner column may hold, as well as the option columns' own headings."""

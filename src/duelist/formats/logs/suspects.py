@@ -4,6 +4,7 @@ Among the rows of one pair in one order, outcomes are shuffled. If rows that sha
 the log than in its shuffles, they are not independent.
 """
 
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +19,10 @@ MOST_ROWS = 100_000
 FEWEST_VALUES = 4
 """With fewer in a pair, a column is a category, or it names the options or the winner."""
 
-_SHUFFLES = 30
+FALSE_ALARMS = 0.004
+"""How often a clean log may have a suspect. With fewer, a log of four prompts could slip by too often."""
+
+_SHUFFLES = 100
 
 
 class _Rows(NamedTuple):
@@ -110,15 +114,16 @@ def _agree(rows: _Rows, tests: int) -> bool:
     above = rows.share > _means(rows.pair, rows.share) + 1e-9
     block = 2 * rows.pair + rows.swapped
     observed = _purity(rows.value, above, sizes)
-    # The first term keeps false alarms rare among many columns. The second passes over an effect too slight
-    # to matter, since chance alone adds about 1 for each value that repeats.
-    least = 2 * np.log(20 * tests) + repeated / 10
+    z = -NormalDist().inv_cdf(FALSE_ALARMS / tests)
+    # The first term allows for the skew of a chi-squared statistic. The second passes over an effect too
+    # slight to matter, since chance alone adds about 1 for each value that repeats.
+    least = (z**2 - 1) * 2 / 3 + repeated / 10
     random, shuffled = np.random.default_rng(0), []
     for _ in range(_SHUFFLES):
         shuffled.append(_purity(rows.value, above[np.argsort(block + random.random(len(block)))], sizes))
         if observed < np.mean(shuffled) + least:
             return False
-    return bool(observed > np.mean(shuffled) + 3 * np.std(shuffled, ddof=1) + least)
+    return bool(observed > np.mean(shuffled) + z * np.std(shuffled, ddof=1) + least)
 
 
 def _purity(value: Ints, above: Any, sizes: Ints) -> float:

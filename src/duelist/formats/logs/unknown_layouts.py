@@ -1,5 +1,6 @@
 """The error for a log whose layout is not known, with the flags that seem to fit its columns."""
 
+import re
 import shlex
 from itertools import chain, combinations
 
@@ -85,6 +86,8 @@ def _outcome_flags(others: Columns, first: list[str], second: list[str]) -> list
             return [_flags(winner=heading)]
     numeric = [heading for heading, cells in others.items() if all(map(is_number, filter(None, cells)))]
     for a, b in combinations(numeric, 2):
+        if _are_twins(a, b) and re.search("(?i)rank|place|position", a):
+            return [f"{_flags(first_score=b, second_score=a)} if the lower number wins"]
         if _are_twins(a, b) or (len(others) == 2 and not all(map(is_number, first))):
             return [_flags(first_score=a, second_score=b), _flags(first_wins=a, second_wins=b)]
     for heading, cells in reversed(others.items()):

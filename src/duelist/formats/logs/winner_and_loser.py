@@ -15,7 +15,9 @@ _SIGNS_OF_A_TIE = f"?tie|draw|is_tie|is_draw {_SCORE} {_SCORE.replace('0', '1')}
 
 def winner_first_layout(headings: Headings, winner: Columns, loser: Columns) -> Layout:
     sides = side_words(headings.row.cell(winner[0]), headings.row.cell(loser[0]))
-    sides += [("winner", "loser"), ("winning", "losing"), ("w", "l")]
+    sides += [("winner", "loser"), ("winning", "losing"), ("1", "2"), ("a", "b"), ("home", "away")]
+    if headings.known("WRank") is None:  # In tennis, WPts and LPts beside it are ranking points.
+        sides.append(("w", "l"))
     signs = (None if at in winner + loser else at for at in headings.matching(_SIGNS_OF_A_TIE, sides))
     return Layout(headings.row, winner, loser, "winner-first", tuple(signs))
 

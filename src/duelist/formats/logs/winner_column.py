@@ -12,7 +12,7 @@ from duelist.formats.logs.outcomes import BOTH_BAD_REMARK, UNJUDGED, OutcomeRule
 from duelist.formats.logs.side_words import Sides, as_word, synonyms, usual_meanings
 from duelist.formats.tables.database import Database, literals
 
-CODES = ({"0", "1"}, {"1", "2"}, {"-1", "1"}, {"true", "false"}, {"yes", "no"})
+CODES = ({"0", "1"}, {"1", "2"}, {"-1", "1"}, {"+", "-"}, {"true", "false"}, {"yes", "no"})
 """Published files use each of these in both directions."""
 
 _ALL_CODES = set().union(*CODES)
@@ -138,9 +138,10 @@ def _meanings(unnamed: set[str], own_sides: Sides, said: Vocabulary) -> dict[str
     meanings: dict[str, float | None] = dict.fromkeys(map(as_word, UNJUDGED + FAILED))
     meanings |= dict.fromkeys(map(as_word, (*TIES, "a=b", "b=a")), 0.5) | usual
     meanings |= {synonym: share for word, share in explained.items() for synonym in synonyms(word)}
-    meanings |= explained | dict.fromkeys(map(as_word, said.ignore))
+    given_words = explained | dict.fromkeys(map(as_word, said.ignore))
+    meanings |= given_words
     sides = [word for word, share in explained.items() if share != 0.5]
-    others = [word for word in unnamed - meanings.keys() if {*sides, word} in CODES]
+    others = [word for word in unnamed - given_words.keys() if {*sides, word} in CODES]
     if len(sides) == len(others) == 1:
         meanings[others[0]] = 1 - explained[sides[0]]
     return meanings
