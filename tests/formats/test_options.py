@@ -52,6 +52,18 @@ def test_line_breaks_in_a_text_stay_as_a_stored_study_has_them(save, ending):
     assert read_cases(save("one\rtwo\r\nthree\r\n", "in/a.txt").parent) == ("one\rtwo\nthree",)
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "stored"),
+    [("c.json", '["😀 \\ud83d"]', "😀 \ud83d"), ("c.csv", "ask\n😀\x1fwhy\n", {"ask": "😀\x1fwhy"})],
+    ids=["cut emoji", "separator"],
+)
+def test_cases_that_were_stored_unmended_are_not_taken_for_edited(save, tmp_path, name, text, stored):
+    Study(["x", "y"], cases=[stored], storage=tmp_path / "s").close()
+    Study(["x", "y"], cases=read_cases(save(text, name)), storage=tmp_path / "s").close()
+    with pytest.raises(DuelistError, match="different cases"):
+        Study(["x", "y"], cases=read_cases(save(text.replace("😀", "😁"), name)), storage=tmp_path / "s")
+
+
 def test_workbooks_and_json(save, tmp_path):
     rows = [line.split(",") for line in TABLE.splitlines()]
     assert read_options(workbook(tmp_path / "o.xlsx", rows)) == EXPECTED

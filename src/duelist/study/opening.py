@@ -1,5 +1,6 @@
 """Create a study, or resume the one that is stored."""
 
+import re
 from typing import Any
 
 from duelist.chance import stream
@@ -57,9 +58,15 @@ def _contradiction(state: StudyState, given: dict[str, Any]) -> str | None:
             # Format 1 kept less of them than is read now, so only their number can be compared.
             if value["comparisons"] != stored["comparisons"]:
                 return "was created with different earlier results: give the same or none"
-        elif codec.dumps(value, sort_keys=True) != codec.dumps(stored, sort_keys=True):
+        elif _comparable(value) != _comparable(stored):
             if name in ("cases", "earlier"):
                 what = "cases" if name == "cases" else "earlier results"
                 return f"was created with different {what}: give the same or none"
             return f"was created with {name} {stored}, not {value}: give the same or none"
     return None
+
+
+def _comparable(value: Any) -> str:
+    """Release 0.1 stored halves of emoji and ASCII's separators, now read as U+FFFD and spaces."""
+    text = re.sub(r"\\u001[ef]", " ", codec.dumps(value, sort_keys=True))
+    return re.sub(r"(\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", lambda found: found[1] or r"\ufffd", text)
