@@ -29,12 +29,15 @@ class Bets(NamedTuple):
     """By line and stake: the log of the stake's weight in the mixture."""
     returns: Floats
     """By line, level of the share and stake: the log of what the bet returns."""
+    tie_gains: Floats
+    """By line and stake: what a tie adds to a wealth of 1."""
     stake_wealth: Floats
     """Room for each stake's log wealth."""
 
 
 def bets_for(tolerance: float) -> Bets:
-    return Bets(*_bets(tolerance), np.zeros(len(_STAKES)))
+    weights, returns = _bets(tolerance)
+    return Bets(weights, returns, np.expm1(returns[:, LEVELS // 2]), np.zeros(len(_STAKES)))
 
 
 @cache
@@ -66,6 +69,7 @@ def _mixture(pairs: Pairs, bets: Bets, row: int, side: int, line: int) -> float:
     wealth, returns = bets.stake_wealth, bets.returns[line]
     for stake in range(len(wealth)):
         wealth[stake] = bets.weights[line, stake] + pairs.missed[row] * returns[0, stake]
+        wealth[stake] -= pairs.padding[row] * bets.tie_gains[line, stake]
     for level in range(0, LEVELS, 1 if pairs.now.graded else LEVELS // 2):
         count = pairs.shares[LEVELS - 1 - level if side else level, row]
         if count:

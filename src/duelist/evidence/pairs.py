@@ -46,6 +46,8 @@ class Pairs(NamedTuple):
     """By level, then row: how much evidence there is of that share."""
     missed: Floats
     """Duels that count as a loss for both sides."""
+    padding: Floats
+    """How much of the shares is ties that were only mixed in to dilute them."""
     discount: Floats
     """What is taken off this row's log wealth."""
     wealth: Floats
@@ -67,6 +69,7 @@ def new_pairs(size: int, rows: int) -> Pairs:
         np.zeros((LEVELS, room)),
         np.zeros(room),
         np.zeros(room),
+        np.zeros(room),
         np.zeros((room, 2, 2)),
         Totals(),
     )
@@ -74,12 +77,12 @@ def new_pairs(size: int, rows: int) -> Pairs:
 
 def with_room(pairs: Pairs, more: int) -> Pairs:
     """The same table if it can take this many more pairs, or else a larger copy with the same rows."""
-    used = pairs.now.rows + 1
-    if min(used + more, pairs.size * (pairs.size - 1) // 2 + 1) <= len(pairs.options):
+    room = len(pairs.options)
+    if room > pairs.size * (pairs.size - 1) // 2 or (used := pairs.now.rows + 1) + more <= room:
         return pairs
     larger = new_pairs(pairs.size, max(used + more, 2 * used))
     rows_for(larger, *pairs.options[1:used].T)
-    for column in "results", "missed", "discount":
+    for column in "results", "missed", "padding", "discount":
         getattr(larger, column)[:used] = getattr(pairs, column)[:used]
     larger.shares[:, :used] = pairs.shares[:, :used]
     return larger._replace(now=pairs.now)

@@ -31,8 +31,8 @@ class Weights(NamedTuple):
     """With each rater and case counted once for a pair."""
     estimate: Floats
     """And with both orders made to weigh the same, where both were seen."""
-    evidence: Floats
-    """And with nothing for a pair that was seen in one order only."""
+    strength: Floats
+    """The part of a share's distance from ½ that is evidence, so that both orders weigh the same."""
     missed: Flags
     unit: Ints
     """Entries with the same number are averaged into one comparison."""
@@ -86,11 +86,12 @@ def weigh(tallies: Tallies, thresholds: Thresholds) -> Weights:
         np.minimum(each_row, _once_for_each(group, order, count), out=each_row, where=sample.codes != NOBODY)
     if groups and not general:
         each_row /= _most(pair, each_row * (count > 0))[pair].clip(min=_ROUNDING)
-    once = estimate = evidence = count * each_row
+    once = estimate = count * each_row
+    strength = np.ones(len(pair))
     if tallies.order == "recorded":
-        estimate, evidence = _balanced(pair, order, once)
+        estimate, strength = _balanced(pair, order, once)
     unit = _units(groups) if groups and general else np.arange(len(pair))
-    return Weights(pair, share, once, estimate, evidence, missed, unit, each_row < 1)
+    return Weights(pair, share, once, estimate, strength, missed, unit, each_row < 1)
 
 
 def grouped(pair: Ints, sample: Sample) -> Ints:
@@ -108,12 +109,12 @@ def _once_for_each(group: Ints, order: Flags, count: Floats) -> Floats:
 
 
 def _balanced(pair: Ints, order: Flags, weight: Floats) -> tuple[Floats, Floats]:
-    """Weights for an estimate and for evidence, each with the same total for a pair's two orders."""
+    """The `estimate` and `strength` of each entry. A pair seen in one order only has no strength."""
     totals = np.bincount(2 * pair + order, weight, 2 * pair.max(initial=0) + 2)
     own, other = totals[2 * pair + order].clip(min=_ROUNDING), totals[2 * pair + ~order]
     # The mean of two means is as precise as the harmonic mean of their sizes says.
     even = (1 - _UNBALANCED_PART) * 2 * other / (own + other) + _UNBALANCED_PART
-    return weight * np.where(other > 0, even, 1), weight * np.minimum(other / own, 1)
+    return weight * np.where(other > 0, even, 1), np.minimum(other / own, 1)
 
 
 def _units(groups: list[Ints]) -> Ints:
@@ -151,8 +152,11 @@ def _add_results(results: Floats, rows: Ints, weights: Weights, weight: Floats) 
 
 
 def _add_evidence(pairs: Pairs, rows: Ints, weights: Weights) -> None:
-    np.add.at(pairs.missed, rows[weights.missed], weights.evidence[weights.missed])
-    share, weight = _averaged(weights, weights.evidence * ~weights.missed)
+    np.add.at(pairs.missed, rows[weights.missed], weights.once[weights.missed])
+    # Diluting the commoner order with ties wastes far less than leaving some of it out would.
+    diluted = weights._replace(share=0.5 + weights.strength * (weights.share - 0.5))
+    share, weight = _averaged(diluted, weights.once * (~weights.missed & (weights.strength > 0)))
+    np.add.at(pairs.padding, rows, weight * (1 - weights.strength))
     level, excess = level_below(share)
     cells, between = level.astype(int) * len(pairs.options) + rows, excess > 0
     np.add.at(pairs.shares.reshape(-1), cells, weight * (1 - excess))
