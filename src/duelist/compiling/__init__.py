@@ -37,6 +37,7 @@ log = logging.getLogger("duelist.compiling")
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **NO_REFERENCE_COUNTS}
 _MOST_UNCOMPILED_BYTES = 2**18
 """About 40 options. One uncompiled call can then take most of a second."""
+_CHECKED_CALLS = 100
 _MOST_UNCOMPILED_SECONDS = 3.0
 """Over all processes that share the cache. Compiling a kernel takes about as long."""
 
@@ -137,10 +138,10 @@ class Kernel(Generic[Arguments, Returned]):
 
     def _look_for_code(self, signature: tuple[Any, ...]) -> None:
         self._function.__qualname__ = f"{self._function.__name__}_{source_digest(self._sources, signature)}"
-        self._signature, self._dispatcher = signature, numba.njit(**_OPTIONS)(self._function)
+        self._signature, self.dispatcher = signature, numba.njit(**_OPTIONS)(self._function)
         # The digest does not cover a user's files, so their code is never kept.
         own = all(source.__module__.startswith("duelist.") for source in self._sources)
-        self.cache = CacheFile(self._dispatcher, signature, keep=own)
+        self.cache = CacheFile(self.dispatcher, signature, keep=own)
         if self._eager or not own or self.cache.exists():
             self.compile()
         else:
@@ -166,9 +167,26 @@ class Kernel(Generic[Arguments, Returned]):
                 if self.cache.read() is None:
                     # A warning, so that a program that has not set up logging still explains the wait.
                     log.warning("Compiling %s (first use only)", self._label)
-                self._dispatcher.compile(self._signature)
-                self._run = self._dispatcher
+                self.dispatcher.compile(self._signature)
+                self._run = self.dispatcher
                 _uncompiled.discard(self)
+
+
+class Repeated(Generic[Arguments, Returned]):
+    """A kernel for a caller whose arguments always have the same types.
+
+    After some calls they are no longer checked, which is a quarter of a live duel in benchmarks/breadth.
+    """
+
+    def __init__(self, kernel: Kernel[Arguments, Returned]) -> None:
+        self._kernel, self._calls = kernel, 0
+        self.call: Callable[Arguments, Returned] = self._checked
+
+    def _checked(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
+        returned, self._calls = self._kernel(*args, **kwargs), self._calls + 1
+        if self._calls > _CHECKED_CALLS and self._kernel.is_ready:
+            self.call = self._kernel.dispatcher.get_overload(tuple(map(numba.typeof, args)))
+        return returned
 
 
 def _bytes_in(value: Any) -> int:

@@ -81,7 +81,7 @@ def replan(planner: Planner, fitting_steps: int) -> None:
     _estimate_regrets(planner)
     witness.now.leader = shortlist(planner.model.strength, witness.now.leader, listed, order)
     costs.now.needs_outright = pricing.now.measure == DUELS and pricing.bars[OUTRIGHT] > -math.inf
-    costs.now.most_losses, costs.now.work = -1, 3 * size * listed
+    costs.now.most_losses, costs.now.work = -1, (3 + int(costs.now.needs_outright)) * size * listed
     for option in range(size):
         planner.points[option], costs.beater_count[option] = 0.0, 0
     for band in range(0, size, _BAND):

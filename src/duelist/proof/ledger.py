@@ -7,7 +7,7 @@ import numpy as np
 
 from duelist.arrays import Floats, Ints, Variables
 from duelist.claims.registry import CLAIMS, claim_named, prove
-from duelist.compiling import Kernel, compiled
+from duelist.compiling import Kernel, Repeated, compiled
 from duelist.evidence.betting import STRICT, TOLERANT, Bets, bets_for, duels_within, log_wealth
 from duelist.evidence.pairs import Pairs, add, new_pairs, with_room
 from duelist.evidence.proven import Proven, new_proven, set_cleared
@@ -53,6 +53,7 @@ class Ledger:
 
     def __init__(self, size: int, thresholds: Thresholds, rows: int = _FIRST_ROWS) -> None:
         self.thresholds, self.claim = thresholds, claim_named(thresholds.target)
+        self._enter = Repeated(_enter)
         self._open(new_pairs(size, rows))
 
     @classmethod
@@ -77,7 +78,7 @@ class Ledger:
         """
         if (roomy := with_room(self.pairs, len(duels))) is not self.pairs:
             self._open(roomy)
-        return _enter(self._book, duels, until_certified)
+        return self._enter.call(self._book, np.ascontiguousarray(duels, float), until_certified)
 
     def certified(self, preferred: Ints | None = None) -> int | None:
         """An option whose witness is proven, and is then in `witness`: the first in `preferred`, if given."""

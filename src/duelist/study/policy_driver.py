@@ -10,7 +10,7 @@ import numpy as np
 
 from duelist.arrays import Floats
 from duelist.chance import Rng, stream
-from duelist.compiling import Kernel, inlined
+from duelist.compiling import Kernel, Repeated, inlined
 from duelist.evidence.pairs import played
 from duelist.policies.protocol import Goal, Policy, Setup
 from duelist.policies.registry import Configured, configure
@@ -100,7 +100,7 @@ class _Player:
         self._state, self._rng = state, rng
         self._setup, self._make_room = setup_for(state), configured.policy.make_room
         self._policy_state = configured.start(self._setup, rng)
-        self._step = _step_for(configured.policy)
+        self._step = Repeated(_step_for(configured.policy))
         self._patience = _PATIENCE if state.settings.goal == Goal.IDENTIFY else 0
         self._news: list[float] = []
         self._round = 0
@@ -110,7 +110,7 @@ class _Player:
         news, self._news = np.array(self._news, float).reshape(-1, 4), []
         if self._make_room:
             self._policy_state = self._make_room(self._policy_state, self._setup, len(news) + 1)
-        a, b, until = self._step(self._policy_state, news, self._rng, self._round, self._patience)
+        a, b, until = self._step.call(self._policy_state, news, self._rng, self._round, self._patience)
         self._choice, self._rounds_left = (a, b), until - self._round if a == b else 1
         self._round = until
 

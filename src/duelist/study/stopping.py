@@ -38,7 +38,7 @@ class Stopping:
         self._ledger = Ledger.of(hopeful, state.thresholds)
         self._news: list[float] = []
         self._answers = self._next_review = 0
-        self._impossible = self._settled = False
+        self._impossible = self._hopeful = self._settled = False
         self._settled_at = 0
         self._passes = self._most_passes = 2.0 if state.settings.deterministic else math.inf
         self._any_missed = bool(self._ledger.pairs.missed.any())
@@ -70,12 +70,14 @@ class Stopping:
             if self._cases and self._cases.repeated:
                 self._passes = min(useful_passes(self._state.tallies()), self._most_passes)
                 self._settled, self._settled_at = self._settled_strictly(), self._state.seq
+        self._hopeful = self._impossible or self._ledger.certified() is not None
 
     @property
     def hopeful(self) -> bool:
         """Whether the answers would settle the study, but for pending duels and repeats of cases."""
-        self._catch_up()
-        return self._impossible or self._ledger.certified() is not None
+        if self._news or not self._next_review:
+            self._catch_up()
+        return self._hopeful
 
     @property
     def settled(self) -> bool:
@@ -99,9 +101,15 @@ class Stopping:
         return certified
 
     @property
+    def obstructed(self) -> bool:
+        """Whether missed duels or a lack of cases may stand in the way of the study's goal."""
+        lacking = self._any_missed or (self._cases is not None and bool(self._cases.used_up))
+        return lacking and self._state.settings.goal == "identify"
+
+    @property
     def obstacle(self) -> str | None:
         """Why no new duel can bring a certificate nearer, if none can."""
-        if self._state.settings.goal != "identify" or self.settled:
+        if not self.obstructed or self.settled:
             return None
         used_up = self._cases is not None and any(map(self._is_closed, self._cases.used_up))
         if self.hopeful:
@@ -123,8 +131,7 @@ class Stopping:
 
     def redirect(self, pair: Pair) -> Pair:
         """The pair that a policy chose, or a better one. A policy knows nothing of cases and missed duels."""
-        obstructed = self._any_missed or (self._cases and self._cases.used_up)
-        if not obstructed or self._state.settings.goal != "identify" or self.hopeful:
+        if not self.obstructed or self.hopeful:
             return pair
         proven = self._ledger.proven.cleared[self._row(pair)].any()
         if (proven or self._is_closed(pair)) and (better := self._open_pair()):
