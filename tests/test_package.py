@@ -181,7 +181,7 @@ def test_no_writable_cache_folder(copy, tmp_path, monkeypatch):
 
 def test_the_contributors_policy_takes_one_file_and_one_line(copy):
     page = (ROOT / "CONTRIBUTING.md").read_text(encoding="utf-8")
-    ((path, code),) = re.findall(r'```python title="src/duelist/([^"]+)"\n(.*?)```', page, re.S)
+    ((path, code),) = re.findall(r'```python title="src/duelist/(policies/[^"]+)"\n(.*?)```', page, re.S)
     (line,) = re.findall(r"```diff\n _FILES = \{\n\+(.*)", page)
     (copy / path).write_text(code, encoding="utf-8")
     registry = copy / "policies/registry.py"
@@ -193,3 +193,23 @@ def test_the_contributors_policy_takes_one_file_and_one_line(copy):
     done = subprocess.run(checks, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
     assert name in simulate(f"{name}:rate=2").stdout
+
+
+def test_the_contributors_claim_takes_one_file_and_one_line(copy, tmp_path):
+    page = (ROOT / "CONTRIBUTING.md").read_text(encoding="utf-8")
+    ((path, code),) = re.findall(r'```python title="src/duelist/(claims/[^"]+)"\n(.*?)```', page, re.S)
+    (line,) = re.findall(r"```diff\n _FILES = \(\n\+(.*)", page)
+    (copy / path).write_text(code, encoding="utf-8")
+    registry = copy / "claims/registry.py"
+    registry.write_text(registry.read_text("utf-8").replace("_FILES = (", "_FILES = (" + line), "utf-8")
+
+    (tmp_path / "chain.csv").write_text("a,b,wins_a,wins_b\nw,x,99,0\nx,y,99,0\ny,z,99,0\n")
+    script = """
+import sys, duelist
+print([duelist.analyze(sys.argv[1], target).certified for target in ("three-steps", "uncovered")])
+print(duelist.find_winner(4, lambda duel: max(duel.first, duel.second), target="three-steps"))
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script, tmp_path / "chain.csv"], capture_output=True, text=True
+    )
+    assert done.stdout.startswith("[True, False]\nNothing beats 3 "), done.stdout + done.stderr
