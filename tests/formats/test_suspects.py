@@ -59,6 +59,8 @@ def test_columns_that_restate_the_outcome_are_not_suspects():
         "best": winner,
         "explanation": winner + wording.astype(str),
         "s1": (frame.winner == "left") * 5 + wording,
+        "w_ace": (winner == "x") * 5 + wording,
+        "x_minus_y": (winner == "x") * 5 - wording,
         "Margin": (winner == "x") * 5 + wording,
     }
     assert found(frame.assign(**restated)) == ()

@@ -32,6 +32,7 @@ RESULTS = (
     "score|margin|diff|difference|delta|gap|rating|grade|rank|elo|point|pt|goal|odd|confidence|strength|prob"
     "|probability|logit|logprob|reward|share|percent|rate|total|win|won|winner|loss|loser|outcome|result|verdict"
     "|choice|preference|judgment|judgement|reason|reasoning|rationale|explanation|justification|comment"
+    "|minus|lead|advantage|w|l"
 )
 """Words in the heading of a column that says again what the outcome was."""
 
