@@ -16,7 +16,8 @@ from duelist.web.site import Site
 
 
 class Running:
-    def __init__(self, site, listener, stack):
+    def __init__(self, site, listener, stack, stop):
+        self.stop = stop
         self.study, self.links, self._stack = site.study, server.links(listener, site.access), stack
         self.address = f"http://127.0.0.1:{listener.getsockname()[1]}"
         self.voter_token, self.owner_token = site.access.voter_token, site.access.owner_token
@@ -49,9 +50,13 @@ def serve(tmp_path):
             listener, http = stack.enter_context(server.listen("127.0.0.1", 0)), server.http_server(site)
             thread = threading.Thread(target=http.run, args=([listener],))
             thread.start()
-            stack.callback(thread.join)
-            stack.callback(setattr, http, "should_exit", True)
-            return Running(site, listener, stack)
+
+            @stack.callback
+            def stop():
+                http.should_exit = True
+                thread.join()
+
+            return Running(site, listener, stack, stop)
 
         yield start
 

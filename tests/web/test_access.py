@@ -13,6 +13,7 @@ ROUTES = {
     "DELETE /api/duels/7/outcome": (404, 404),
     "GET /media/7/first": (404, 404),
     "GET /api/ballot": (403, 403),
+    "DELETE /api/ballot": (403, 403),
     "GET /owner": (403, 200),
     "GET /api/verdict": (403, 200),
     "GET /api/export": (403, 200),

@@ -59,6 +59,10 @@ def test_a_voter_gets_each_pair_and_given_case_once_and_is_then_told_why_not(ser
         assert given == {(*pair, case) for pair in itertools.combinations("abc", 2) for case in "xy"}
         assert refusal(last := voter.post("/api/duels")) == (410, "exhausted")
         assert "more voters" in last.text
+        for duel in duels:
+            put(voter, duel, "tie")
+    headline = site.owner.get("/api/verdict").json()["summary"][0]
+    assert headline.startswith("For these 3 raters and these 2 cases only: ")
 
 
 def test_a_voter_gets_each_pair_once_whatever_the_sampled_cases(serve, tmp_path):

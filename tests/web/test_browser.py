@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.judges.commands import wait_until
 from tests.web.judging import ask, put
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
@@ -102,6 +103,20 @@ def test_keys_undo_and_reload_until_a_lone_voter_is_told_why_it_ends(serve, imag
         says(page, news)
     expect(page.get_by_text("needs more voters")).to_be_visible()
     assert shares(site) == [0, 0.5, None]
+
+
+def test_leaving_the_page_gives_up_its_duels_until_the_voter_is_back(serve, images, visit):
+    site = serve(images)
+    page = visit(site.links["voter"])
+    shown = widths(page)
+    wait_until(lambda: len(site.study.pending()) == 2)
+    page.goto("about:blank")
+    wait_until(lambda: not site.study.pending())
+    page.goto(site.links["voter"])
+    assert widths(page) == shown
+    page.keyboard.press("ArrowLeft")
+    says(page, "Saved: left.")
+    assert shares(site) == [1]
 
 
 def test_a_double_click_or_tap_is_one_vote(serve, images, visit):

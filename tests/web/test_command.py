@@ -35,6 +35,13 @@ def test_a_kill_under_load_loses_no_acknowledged_vote_token_or_question(texts, t
     assert not any(text in log for text in ("Traceback", *second.tokens.values()))
 
 
+def test_the_owner_is_warned_of_few_cases_and_few_pairs(texts, tmp_path, capfd):
+    (tmp_path / "cases.txt").write_text("x\ny\n")
+    with serving(texts, tmp_path / "votes.study", "--cases", str(tmp_path / "cases.txt")):
+        log = capfd.readouterr().err
+    assert "few cases" in log and "15 pairs at most" in log
+
+
 def test_the_manuals_curl_example(serve, texts, program):
     program("curl")
     site = serve(texts)

@@ -1,7 +1,7 @@
 """Cases as a sample: each pair meets every case once before it meets any twice."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from itertools import count
 
@@ -31,6 +31,8 @@ class CaseDraws:
             first_with.setdefault(label, number)
         self._distinct = list(first_with.values())
         self._shown: defaultdict[tuple[Pair, int], list[int]] = defaultdict(lambda: [0, 0])
+        self._met: Counter[Pair] = Counter()
+        """Each pair's duels. An abstention or a retraction gives its case back."""
         self._used_earlier: defaultdict[Pair, set[int]] = defaultdict(set)
         # A log may hold a whole case, or one cell of a case that is a table's row.
         cases = state.settings.cases or []
@@ -44,27 +46,27 @@ class CaseDraws:
             self._used_earlier[pair].update(whole, with_cell.get((heading, label), ()))
         for result, times in (state.results + state.reused).items():
             self._count(result, times)
-        self.repeated = any(turns > self.available(pair) for pair, turns in state.draws.items())
-        """Whether some pair has gone past its first pass over the cases."""
+        self.repeated = any(sum(orders) > 1 for orders in self._shown.values())
+        """Whether some pair has met a case twice."""
         self.used_up = {pair for pair in {*state.draws, *self._used_earlier} if self.passes_made(pair) >= 1}
 
     def follow(self, event: Event, was_pending: bool) -> None:
         for result, sign in self._state.changes:
             self._count(result, sign)
-            if (passes := self.passes_made(event.pair)) >= 1:
+            self.repeated |= sum(self._shown[event.pair, result.case]) > 1
+            if self.passes_made(event.pair) >= 1:
                 self.used_up.add(event.pair)
-                self.repeated |= passes > 1
 
     def _count(self, result: Result, times: int) -> None:
-        self._shown[unordered(result.first, result.second), result.case][result.first > result.second] += (
-            times
-        )
+        pair = unordered(result.first, result.second)
+        self._shown[pair, result.case][result.first > result.second] += times
+        self._met[pair] += times
 
     def available(self, pair: Pair) -> int:
         return len(self._distinct) - len(self._used_earlier.get(pair, ()))
 
     def passes_made(self, pair: Pair) -> float:
-        return self._state.draws.get(pair, 0) / n if (n := self.available(pair)) else math.inf
+        return self._met[pair] / n if (n := self.available(pair)) else math.inf
 
     def draw(self, pair: Pair) -> tuple[int, int, int]:
         """The first option, the second and the case. A repeat takes the order that the case has had less."""

@@ -11,6 +11,7 @@ import duelist
 from duelist.errors import DuelistError
 from duelist.study.storage import StorageError
 from duelist.web import messages, owner_routes, pages, voting
+from duelist.web.expiry import expiring
 from duelist.web.guard import Guard, problem
 from duelist.web.refusal import STATUSES, Refusal
 from duelist.web.site import Site
@@ -28,6 +29,7 @@ def create_app(site: Site) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        lifespan=lambda app: expiring(site),
     )
 
     @app.get("/health")

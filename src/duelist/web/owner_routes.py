@@ -41,7 +41,7 @@ def routes(site: Site) -> APIRouter:
     @router.delete("/api/votes", dependencies=owner_only)
     async def remove_votes(voter: Annotated[str, Query(min_length=1)]) -> messages.Removal:
         """Take back all of one voter's votes. The export keeps them, marked as retracted."""
-        return messages.Removal(removed=await site.writer.run(study.retract_judge, voter))
+        return messages.Removal(removed=await site.writer.run(site.rules.remove, voter))
 
     @router.get("/api/export", dependencies=owner_only, responses={200: {"content": {"text/csv": {}}}})
     async def export_duels(format: Literal["csv", "json"] = "csv") -> Response:

@@ -39,7 +39,7 @@ def http_server(site: Site) -> uvicorn.Server:
         access_log=False,  # It would record the tokens in links.
         log_level="warning",
         server_header=False,
-        lifespan="off",
+        lifespan="on",
         ws="none",
         timeout_graceful_shutdown=5,
     )

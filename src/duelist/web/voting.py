@@ -43,9 +43,7 @@ def routes(site: Site) -> APIRouter:
 
     @router.get("/api/ballot", include_in_schema=False)
     async def ballot(request: Request) -> Response:
-        caller = site.judge(request)
-        if caller != access.voter_of(request.cookies):
-            raise Refusal("forbidden", "Only a browser's duels are listed: anyone may claim any other name.")
+        caller = _browser(site, request)
         unanswered, answered = await run(rules.ballot, caller)
         listed = messages.Ballot(
             unanswered=[_describe(site, caller, entry) for entry in unanswered],
@@ -53,6 +51,10 @@ def routes(site: Site) -> APIRouter:
             votes=len(answered),
         )
         return _as_json(listed)
+
+    @router.delete("/api/ballot", status_code=204, include_in_schema=False)
+    async def leave(request: Request) -> None:
+        await run(rules.release, {_browser(site, request).judge})
 
     @router.post("/api/duels", response_model=messages.Duel, openapi_extra=JUDGES_HEADERS)
     async def ask(request: Request) -> Response:
@@ -92,6 +94,12 @@ def routes(site: Site) -> APIRouter:
         return FileResponse(content.file, media_type=content.media_type, headers=headers)
 
     return router
+
+
+def _browser(site: Site, request: Request) -> Caller:
+    if (caller := site.judge(request)) != site.access.voter_of(request.cookies):
+        raise Refusal("forbidden", "Only a browser has a ballot: anyone may claim any other name.")
+    return caller
 
 
 def _as_json(message: BaseModel) -> Response:

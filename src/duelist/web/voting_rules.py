@@ -1,5 +1,6 @@
 """Who may be asked what, and answer what. Each method is a job for the writer."""
 
+from collections.abc import Container
 from contextlib import suppress
 
 from duelist.policies.protocol import Goal
@@ -21,10 +22,14 @@ PENDING_PER_PERSON = 8
 PENDING_PER_CROWD = 256
 PENDING_PER_OWNER = 1024
 
+_FINISHED = "The study is finished, and needs no more votes."
+
 
 class VotingRules:
     def __init__(self, study: Study, allow_repeats: bool) -> None:
         self._study, self._allow_repeats = study, allow_repeats
+        self.people: set[str] = set()
+        """Those whom this server has given a duel."""
 
     def finished(self) -> bool:
         return self._study.settings.goal == Goal.IDENTIFY and self._study.finished
@@ -33,16 +38,20 @@ class VotingRules:
         """The next duel, and whether the study is finished. A program decides for itself when to stop."""
         finished = self.finished()
         if finished and caller.person:
-            raise Refusal("finished", "The study is finished: it has all the votes that it needs.")
+            raise Refusal("finished", _FINISHED)
         self._require_room(caller)
+        unseen = caller.person and not self._allow_repeats
+        if caller.person:
+            self.people.add(caller.judge)
         try:
-            unseen = caller.person and not self._allow_repeats
             return self._study.ask(caller.judge, unseen=unseen, voter=caller.person), finished
         except AwaitingAnswer:
             raise Refusal("wait", "The next pair depends on an answer that has not come yet.") from None
         except BudgetSpent:
             raise Refusal("exhausted", "The study has used up its budget of votes.") from None
         except NothingToAsk:
+            if not unseen:
+                raise Refusal("finished", _FINISHED) from None
             raise Refusal(
                 "exhausted",
                 "You have been given every pair. The study needs more voters, "
@@ -64,6 +73,18 @@ class VotingRules:
             # Awaited again, it comes back after a reload, which a vote that the owner removed must not.
             with suppress(NothingToAsk):
                 self._study.retry(entry.id)
+
+    def release(self, people: Container[str | None]) -> None:
+        """Stop awaiting these voters' duels, which become abstentions unless an answer still comes."""
+        for duel in self._study.pending():
+            if duel.judge in people and self._study.entry(duel).role:
+                self._study.expire(duel)
+
+    def remove(self, judge: str) -> int:
+        """Take back all of a judge's votes, and say how many there were."""
+        removed = self._study.retract_judge(judge)
+        self.release({judge})
+        return removed
 
     def ballot(self, caller: Caller) -> tuple[list[Entry], list[Entry]]:
         """The caller's duels that still need an answer, and those that have one, in the order answered."""

@@ -16,6 +16,8 @@ from duelist.errors import require_extra
 
 _FEW_PAIRS = 200
 """With fewer pairs than this, one voter's single vote on each is seldom enough for a certificate."""
+_FEW_CASES = 20
+"""A sampled case counts once for a pair, so fewer than this seldom give a certificate."""
 
 
 @with_study_flags
@@ -25,7 +27,11 @@ def command(
     host: Annotated[str, typer.Option(help="The address to listen on: 0.0.0.0 for all.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     allow_repeats: Annotated[
-        bool, typer.Option("--allow-repeats", help="Let a voter be given the same pair and case again.")
+        bool,
+        typer.Option(
+            "--allow-repeats",
+            help="Let a voter be given a pair again. The verdict is then about these voters.",
+        ),
     ] = False,
     *,
     flags: StudyFlags,
@@ -49,7 +55,10 @@ def command(
             http = server.http_server(site)
             # A full collection would otherwise hold up every voter while it went through the libraries.
             gc.freeze()
-            most = comb(len(listed), 2) * len(opened.settings.cases or [None])
+            case_count, general = len(opened.settings.cases or ()), opened.settings.scope == "general"
+            most = comb(len(listed), 2) * (1 if general else case_count or 1)
+            if general and 0 < case_count < _FEW_CASES:
+                _note("So few cases say little about others: add more, or pass --scope given.")
             if most < _FEW_PAIRS and not allow_repeats:
                 _note(
                     f"Each voter gets {counted(most, 'pair')} at most: invite many, or pass --allow-repeats."

@@ -125,6 +125,11 @@ document.addEventListener("keydown", (event) => {
   act(KEYS[event.key.toLowerCase()]);
 });
 
+// A duel that is awaited holds back the verdict. The server offers it again if the voter comes back.
+addEventListener("pagehide", () => {
+  fetch("/api/ballot", { method: "DELETE", headers: { "X-Requested-With": "duelist" }, keepalive: true }).catch(() => {});
+});
+
 exclusively(async () => {
   for (const [key, outcome] of Object.entries(localStorage)) {
     if (key.startsWith(unsentPrefix)) await deliver(key.slice(unsentPrefix.length), outcome);
