@@ -2,7 +2,9 @@
 
 import random
 from collections import Counter
+from dataclasses import dataclass
 
+import numpy as np
 import pytest
 
 import duelist
@@ -133,3 +135,46 @@ def test_finished_agrees_with_the_verdict_through_any_mix_of_events(seed):
             duel = pending.pop(rng.randrange(4))
             study.tell(duel, SKIP if rng.random() < 0.05 else judge(duel))
     assert study.finished
+
+
+@dataclass
+class Question:
+    text: str
+
+
+@pytest.mark.parametrize(
+    ("before", "again"),
+    [
+        (np.arange(3), [0, 1, 2]),
+        ([Question(text) for text in "xyz"], [Question(text) for text in "zyxx"]),
+        ([{"a": n, "b": 0} for n in range(3)], [{"b": 0, "a": n} for n in range(3)]),
+        (["x\n", "y\n", "z\n"], ["x", "y", "z"]),
+    ],
+)
+def test_a_case_is_known_again_in_another_form(before, again):
+    earlier = play_out(Study(["a", "b"], cases=[*before] * 9, seed=0), lambda _: "a")
+    assert earlier.record("a", "b") == (3, 0, 0)
+    assert Study(["a", "b"], cases=again, earlier=earlier).finished
+    assert not Study(["a", "b"], cases=[Question(text) for text in "pqr"], earlier=earlier).finished
+
+
+@pytest.mark.parametrize("steps", ["fail retry", "fail", "expire retry"])
+def test_a_second_call_is_no_evidence_however_it_is_recorded(steps):
+    study = Study(["a", "b"], seed=0)
+    for _ in range(15):
+        duel = study.ask()
+        for step in steps.split():
+            getattr(study, step)(duel, *["timed out"] * (step == "fail"))
+        study.tell(duel, "a")
+    verdict = study.verdict()
+    assert (verdict.certified, verdict.record("a", "b")) == (False, (15, 0, 0))
+
+
+@pytest.mark.parametrize("target", ["copeland", "top-cycle", "uncovered", "banks"])
+def test_a_study_stops_when_the_pair_that_matters_is_always_skipped(target):
+    judge = ladder(NAMES, 0.7)
+    study = Study(NAMES, target, seed=0)
+    verdict = play_out(
+        study, lambda duel: SKIP if {duel.first, duel.second} == {*NAMES[:2]} else judge(duel), 3000
+    )
+    assert (verdict.certified, verdict.remaining) == (False, None)

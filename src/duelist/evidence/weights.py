@@ -85,7 +85,7 @@ def weigh(tallies: Tallies, thresholds: Thresholds) -> Weights:
     for sample, group in zip(samples, groups, strict=True):
         np.minimum(each_row, _once_for_each(group, order, count), out=each_row, where=sample.codes != NOBODY)
     if groups and not general:
-        each_row /= _most(pair, each_row * (count > 0))[pair].clip(min=_ROUNDING)
+        each_row /= _largest_in(pair, each_row * (count > 0))[pair].clip(min=_ROUNDING)
     once = estimate = count * each_row
     strength = np.ones(len(pair))
     if tallies.order == "recorded":
@@ -118,16 +118,21 @@ def _balanced(pair: Ints, order: Flags, weight: Floats) -> tuple[Floats, Floats]
 
 
 def _units(groups: list[Ints]) -> Ints:
-    """The fewest groups that one column makes, but only those that share no rater or case with another."""
-    widest = min(groups, key=lambda group: group.max(initial=0))
-    shared = np.zeros(len(widest), bool)
+    """Which entries to average: those of one group in the column with the fewest groups.
+
+    A group that shares a rater or a case with another group is not independent of it, and is not averaged.
+    """
+    coarsest = min(groups, key=lambda group: group.max(initial=0))
+    shared = np.zeros(len(coarsest), bool)
     for group in groups:
-        if group is not widest:
-            shared |= (_most(group, widest) != -_most(group, -widest))[group]
-    return np.where(np.bincount(widest, shared)[widest] > 0, len(widest) + np.arange(len(widest)), widest)
+        if group is not coarsest:
+            shared |= (_largest_in(group, coarsest) != -_largest_in(group, -coarsest))[group]
+    return np.where(
+        np.bincount(coarsest, shared)[coarsest] > 0, len(coarsest) + np.arange(len(coarsest)), coarsest
+    )
 
 
-def _most(group: Ints, values: Floats | Ints) -> Floats:
+def _largest_in(group: Ints, values: Floats | Ints) -> Floats:
     most = np.full(group.max(initial=0) + 1, -np.inf)
     np.maximum.at(most, group, values.astype(float))
     return most

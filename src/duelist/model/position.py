@@ -51,7 +51,7 @@ def position_bias(tallies: Tallies, confidence: float) -> PositionBias | None:
 
 
 def _advantage(above: float, below: float) -> float:
-    """From the ratio of the odds in the two orders, which holds the advantage twice."""
+    """From the odds ratio. Swapping the order moves the log odds by twice what being first adds."""
     return sqrt(above) / (sqrt(above) + sqrt(below)) - 0.5 if above or below else 0.0
 
 

@@ -161,11 +161,12 @@ def likeliest_first(planner: Planner) -> Ints:
     return np.lexsort((-planner.model.strength, -planner.points, follows))
 
 
-def still_needed(planner: Planner) -> Ints:
+def still_needed(planner: Planner, least_strength: float = -math.inf) -> Ints:
     """The cheapest witness's unproven edges, weakest first: rows of winner, loser and duels still needed."""
     planner.pricing.now.measure = DUELS
     forecasts = np.zeros((len(planner.witness.edges), 2))
     _plan(planner, forecasts)
     duels, strength = forecasts[: planner.witness.now.length].T
     needed = np.column_stack([edges_of(planner.witness)[:, :2], np.ceil(duels).astype(np.int64)])
-    return needed[duels > 0][np.argsort(strength[duels > 0], kind="stable")]
+    wanted = (duels > 0) & (strength >= least_strength)
+    return needed[wanted][np.argsort(strength[wanted], kind="stable")]

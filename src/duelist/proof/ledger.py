@@ -115,7 +115,7 @@ def _enter_duels(book: Book, duels: Floats, until_certified: bool) -> int:
         book.leeway[row] -= 1
         if book.leeway[row] < 0 or duel[3] != 1:
             rose, fell = _grade(book, row, False)
-            if fell if now.certified else rose:
+            if (fell and now.certified) or (rose and not now.certified):
                 now.certified = _find_proof(book)
     return len(duels)
 

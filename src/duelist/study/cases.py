@@ -9,6 +9,7 @@ import numpy as np
 
 from duelist.arrays import Ints
 from duelist.evidence.tallies import Tallies
+from duelist.study.case_labels import loosely
 from duelist.study.draws import showing
 from duelist.study.earlier import already_used
 from duelist.study.events import Event, unordered
@@ -36,14 +37,14 @@ class CaseDraws:
         self._used_earlier: defaultdict[Pair, set[int]] = defaultdict(set)
         # A log may hold a whole case, or one cell of a case that is a table's row.
         cases = state.settings.cases or []
-        rows = [(number, cases[number]) for number in self._distinct if isinstance(cases[number], Mapping)]
-        with_cell = defaultdict(list)
-        for number, row in rows:
-            for heading, value in row.items():
-                with_cell[heading, str(value)].append(number)
+        known_as: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+        for label, number in first_with.items() if state.earlier else ():
+            cells = cases[number].items() if isinstance(cases[number], Mapping) else ()
+            for heading, text in [("", label), *cells]:
+                known_as[heading, loosely(str(text))].append(number)
         for pair, heading, label in already_used(state.earlier, "case"):
-            whole = [first_with[label]] if label in first_with else []
-            self._used_earlier[pair].update(whole, with_cell.get((heading, label), ()))
+            for key in ("", loosely(label)), (heading, loosely(label)):
+                self._used_earlier[pair].update(known_as.get(key, ()))
         for result, times in (state.results + state.reused).items():
             self._count(result, times)
         self.repeated = any(sum(orders) > 1 for orders in self._shown.values())
@@ -71,6 +72,7 @@ class CaseDraws:
     def draw(self, pair: Pair) -> tuple[int, int, int]:
         """The first option, the second and the case. A repeat takes the order that the case has had less."""
         turn, passes = self._state.draws.get(pair, 0), int(self.passes_made(pair))
+        # Some case has had no more than the average, so this ends.
         for attempt in count():
             first, second, place = showing(self._state.seed + attempt, pair, turn, len(self._distinct))
             case = self._distinct[place]

@@ -1,8 +1,6 @@
 """How a study's duels stand, counted by all that matters to the evidence."""
 
-import json
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import PurePath
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,7 +25,7 @@ class Result(NamedTuple):
 def result_of(event: Event, failed_before: bool = False) -> Result | None:
     """How a duel stands after this event. None for an option against itself, or an abstention.
 
-    A duel that failed stays missed though a retry answers it: the first call may have gone the other way.
+    A duel that failed stays missed though another call answers it: the first call may have gone the other way.
     """
     if event.kind == "asked":
         status = PENDING
@@ -67,19 +65,3 @@ def _sample(heading: str, kind: Any, labels: Sequence[str | None], chosen: Ints)
     return Sample(
         heading, kind, distinct, np.array([codes.get(each, NOBODY) for each in labels], int)[chosen]
     )
-
-
-def case_labels(cases: Sequence[Any]) -> list[str]:
-    """Each case as an export or a log would show it. One that has no such text is unlike any other."""
-
-    def unlike_others(number: int) -> Callable[[Any], str]:
-        return lambda value: str(value) if isinstance(value, PurePath) else f"case {number}"
-
-    labels = []
-    for number, case in enumerate(cases):
-        try:
-            text = json.dumps(case, ensure_ascii=False, default=unlike_others(number))
-        except (TypeError, ValueError):
-            text = f"case {number}"
-        labels.append(str(case) if isinstance(case, str | PurePath) else text)
-    return labels

@@ -10,10 +10,11 @@ from duelist.arrays import Name
 from duelist.errors import DuelistError
 from duelist.evidence.tallies import Tallies
 from duelist.evidence.thresholds import Thresholds
+from duelist.study.case_labels import label_of
 from duelist.study.draws import draw
 from duelist.study.earlier import restored
 from duelist.study.events import Event, unordered
-from duelist.study.results import Result, case_labels, result_of, tallies_of
+from duelist.study.results import Result, result_of, tallies_of
 from duelist.study.settings import Settings
 
 Pair: TypeAlias = tuple[int, int]
@@ -52,13 +53,13 @@ class StudyState:
         self.unanswered: dict[int | None, Event] = {}
         """The duels that failed or expired, and may still be answered."""
         self.retried: set[int | None] = set()
-        """The duels that were asked again after a failure."""
+        """The duels that went on after a failure, or were asked again after they expired."""
         self.results: Counter[Result] = Counter()
         self.reused: Counter[Result] = Counter()
         self.changes: list[tuple[Result, int]] = []
         """What the latest event added to those two (+1) and took from them (−1)."""
         self.certificate: dict[str, Any] | None = None
-        self.case_labels = case_labels(settings.cases or [])
+        self.case_labels = [label_of(case) for case in settings.cases or []]
 
         self.names = list(settings.options)
         """Every option ever listed, by number."""
@@ -130,7 +131,9 @@ class StudyState:
             return
         if before:
             self._change(self.results, result_of(before), -1)
-            if before.kind == "failed" and event.kind == "asked" and not event.role:
+            # Only a late answer to an expired duel is known to come from the first call.
+            called_again = before.kind == "failed" or (before.kind == "expired" and event.kind == "asked")
+            if called_again and not event.role:
                 self.retried.add(duel)
         self._change(self.results, result_of(event, duel in self.retried), +1)
         if event.kind in ("failed", "expired"):

@@ -21,6 +21,8 @@ _GROWTH = 0.03
 # that resuming with a mended judge goes on.
 _LEAST_MISSED, _LEAST_NEWLY_MISSED = 20, 5
 _LEAST_GAP = 0.01
+_HOPELESS = -4.0
+"""An edge that is this many standard errors below the line is not worth more duels."""
 
 
 class Stopping:
@@ -125,7 +127,7 @@ class Stopping:
                 "with `duelist analyze`, or in a new study that has this one as --earlier"
             )
         return (
-            "more calls on these cases cannot bring a certificate. To go on, start a study with more cases, "
+            "more calls on these cases are unlikely to bring a certificate. To go on, start a study with more cases, "
             "and this one as --earlier"
         )
 
@@ -150,9 +152,8 @@ class Stopping:
                 break
             self._open.clear()
             self._planned_at, active = self._state.seq, self._state.active
-            for a, b, needed in still_needed(
-                new_planner(self._ledger.pairs, self._state.thresholds)
-            ).tolist():
+            planner = new_planner(self._ledger.pairs, self._state.thresholds)
+            for a, b, needed in still_needed(planner, _HOPELESS).tolist():
                 pair = unordered(active[a], active[b])
                 self._open[pair] = min(needed, 1 + self._state.draws.get(pair, 0) // 8)
         return None

@@ -129,7 +129,7 @@ class Study(Reader):
 
     @again_if_overtaken
     def fail(self, duel: Duel | int, error: str) -> None:
-        """Record that a call gave no answer, which counts against both options unless skips are ignored."""
+        """Record a failed call, so that the duel counts against both options whatever follows."""
         with self._journal.writing():
             if not (last := self._latest(duel)).told:
                 self._journal.amend(last, "failed", error=_storable(redact(str(error)), _ERROR_LENGTH))
