@@ -25,7 +25,7 @@ class Result(NamedTuple):
 def result_of(event: Event, failed_before: bool = False) -> Result | None:
     """How a duel stands after this event. None for an option against itself, or an abstention.
 
-    A duel that failed stays missed though another call answers it: the first call may have gone the other way.
+    A duel that failed stays missed though another call answers it: the first may have gone the other way.
     """
     if event.kind == "asked":
         status = PENDING
