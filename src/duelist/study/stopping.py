@@ -127,8 +127,8 @@ class Stopping:
                 "with `duelist analyze`, or in a new study that has this one as --earlier"
             )
         return (
-            "more calls on these cases are unlikely to bring a certificate. To go on, start a study with more cases, "
-            "and this one as --earlier"
+            "more calls on these cases are unlikely to bring a certificate. To go on, start a study with "
+            "more cases, and this one as --earlier"
         )
 
     def redirect(self, pair: Pair) -> Pair:
