@@ -81,7 +81,7 @@ def replan(planner: Planner, fitting_steps: int) -> None:
     _estimate_regrets(planner)
     witness.now.leader = shortlist(planner.model.strength, witness.now.leader, listed, order)
     costs.now.needs_outright = pricing.now.measure == DUELS and pricing.bars[OUTRIGHT] > -math.inf
-    costs.now.most_losses, costs.now.work = -1, 3 * size * listed
+    costs.now.most_losses, costs.now.work = -1, (3 + int(costs.now.needs_outright)) * size * listed
     for option in range(size):
         planner.points[option], costs.beater_count[option] = 0.0, 0
     for band in range(0, size, _BAND):
@@ -153,7 +153,7 @@ def likeliest_first(planner: Planner | OrderPlanner) -> Ints:
     return np.lexsort((-planner.model.strength, -planner.points, follows))
 
 
-def still_needed(planner: Planner | OrderPlanner) -> Ints:
+def still_needed(planner: Planner | OrderPlanner, least_strength: float = -math.inf) -> Ints:
     """The cheapest witness's unproven edges, weakest first: rows of winner, loser and duels still needed.
 
     For the order of very many options they are a sample, whose duels add up to an estimate for all.
@@ -166,4 +166,5 @@ def still_needed(planner: Planner | OrderPlanner) -> Ints:
         _plan(planner, forecasts)
     duels, strength = forecasts[: planner.witness.now.length].T
     needed = np.column_stack([edges_of(planner.witness)[:, :2], np.ceil(duels).astype(np.int64)])
-    return needed[duels > 0][np.argsort(strength[duels > 0], kind="stable")]
+    wanted = (duels > 0) & (strength >= least_strength)
+    return needed[wanted][np.argsort(strength[wanted], kind="stable")]

@@ -9,7 +9,7 @@ from duelist.arrays import Floats, Ints, Variables
 from duelist.claims.claim import Claim, OrderClaim
 from duelist.claims.registry import CLAIMS, claim_for, prove
 from duelist.claims.tiers import proven_edges
-from duelist.compiling import Kernel, compiled
+from duelist.compiling import Kernel, Repeated, compiled
 from duelist.evidence.betting import STRICT, TOLERANT, Bets, bets_for, duels_within, log_wealth
 from duelist.evidence.pairs import Pairs, add, new_pairs, with_room
 from duelist.evidence.proven import Proven, new_proven, set_cleared
@@ -62,6 +62,7 @@ class Ledger:
     def __init__(self, size: int, thresholds: Thresholds, rows: int = _FIRST_ROWS) -> None:
         self.thresholds, self.claim = thresholds, claim_for(thresholds, size)
         self._top = int(thresholds.top or 0)
+        self._enter = Repeated(_enter)
         self._open(new_pairs(size, rows))
 
     @classmethod
@@ -90,7 +91,7 @@ class Ledger:
         if (roomy := with_room(self.pairs, len(duels))) is not self.pairs:
             self._open(roomy)
         if isinstance(self.claim, Claim):
-            return _enter(self._book, duels, until_certified)
+            return self._enter.call(self._book, np.ascontiguousarray(duels, float), until_certified)
         counted = 0
         while True:
             counted += _enter_for_order(self._book, duels[counted:], until_certified)
@@ -155,7 +156,7 @@ def _enter_duels(book: Book, duels: Floats, until_certified: bool) -> int:
         book.leeway[row] -= 1
         if book.leeway[row] < 0 or duel[3] != 1:
             rose, fell = _grade(book, row, False)
-            if fell if now.certified else rose:
+            if (fell and now.certified) or (rose and not now.certified):
                 now.certified = _find_proof(book)
     return len(duels)
 

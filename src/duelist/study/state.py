@@ -11,10 +11,11 @@ from duelist.arrays import Name
 from duelist.errors import DuelistError
 from duelist.evidence.tallies import Tallies
 from duelist.evidence.thresholds import Thresholds
+from duelist.study.case_labels import label_of
 from duelist.study.draws import draw
 from duelist.study.earlier import restored
 from duelist.study.events import Event, unordered
-from duelist.study.results import Result, case_labels, result_of, tallies_of
+from duelist.study.results import Result, result_of, tallies_of
 from duelist.study.settings import Settings
 
 Pair: TypeAlias = tuple[int, int]
@@ -53,7 +54,7 @@ class StudyState:
         self.unanswered: dict[int | None, Event] = {}
         """The duels that failed or expired, and may still be answered."""
         self.retried: set[int | None] = set()
-        """The duels that were asked again after a failure."""
+        """The duels that went on after a failure, or were asked again after they expired."""
         self.results: Counter[Result] = Counter()
         self.reused: Counter[Result] = Counter()
         self.changes: list[tuple[Result, int]] = []
@@ -61,7 +62,7 @@ class StudyState:
         self.certificate: dict[str, Any] | None = None
         self.likely: dict[str, Any] | None = None
         """The model's answer with which the study finished. It is kept for as long as a certificate is."""
-        self.case_labels = case_labels(settings.cases or [])
+        self.case_labels = [label_of(case) for case in settings.cases or []]
 
         self.names = list(settings.options)
         """Every option ever listed, by number."""
@@ -135,7 +136,9 @@ class StudyState:
             return
         if before:
             self._change(self.results, result_of(before), -1)
-            if before.kind == "failed" and event.kind == "asked" and not event.role:
+            # Only a late answer to an expired duel is known to come from the first call.
+            called_again = before.kind == "failed" or (before.kind == "expired" and event.kind == "asked")
+            if called_again and not event.role:
                 self.retried.add(duel)
         self._change(self.results, result_of(event, duel in self.retried), +1)
         if event.kind in ("failed", "expired"):

@@ -21,6 +21,8 @@ _GROWTH = 0.03
 # that resuming with a mended judge goes on.
 _LEAST_MISSED, _LEAST_NEWLY_MISSED = 20, 5
 _LEAST_GAP = 0.01
+_HOPELESS = -4.0
+"""An edge that is this many standard errors below the line is not worth more duels."""
 
 TOO_MANY_MISSED = (
     "so many duels were skipped or failed that no {goal} is in reach, since each counts "
@@ -44,7 +46,7 @@ class Stopping:
         self._ledger = Ledger.of(hopeful, state.thresholds)
         self._news: list[float] = []
         self._answers = self._next_review = 0
-        self._impossible = self._settled = False
+        self._impossible = self._hopeful = self._settled = False
         self._settled_at = 0
         self._passes = self._most_passes = 2.0 if state.settings.deterministic else math.inf
         self._any_missed = bool(self._ledger.pairs.missed.any())
@@ -76,12 +78,14 @@ class Stopping:
             if self._cases and self._cases.repeated:
                 self._passes = min(useful_passes(self._state.tallies()), self._most_passes)
                 self._settled, self._settled_at = self._settled_strictly(), self._state.seq
+        self._hopeful = self._impossible or self._ledger.certified() is not None
 
     @property
     def hopeful(self) -> bool:
         """Whether the answers would settle the study, but for pending duels and repeats of cases."""
-        self._catch_up()
-        return self._impossible or self._ledger.certified() is not None
+        if self._news or not self._next_review:
+            self._catch_up()
+        return self._hopeful
 
     @property
     def settled(self) -> bool:
@@ -125,8 +129,8 @@ class Stopping:
         if self.too_often_missed and not self.hopeful:
             return TOO_MANY_MISSED.format(goal="certificate")
         return (
-            "more calls on these cases cannot bring a certificate. To go on, start a study with more cases, "
-            "and this one as --earlier"
+            "more calls on these cases are unlikely to bring a certificate. To go on, start a study with "
+            "more cases, and this one as --earlier"
         )
 
     def redirect(self, pair: Pair) -> Pair:
@@ -150,9 +154,8 @@ class Stopping:
                 break
             self._open.clear()
             self._planned_at, active = self._state.seq, self._state.active
-            for a, b, needed in still_needed(
-                new_planner(self._ledger.pairs, self._state.thresholds)
-            ).tolist():
+            planner = new_planner(self._ledger.pairs, self._state.thresholds)
+            for a, b, needed in still_needed(planner, _HOPELESS).tolist():
                 pair = unordered(active[a], active[b])
                 self._open[pair] = min(needed, 1 + self._state.draws.get(pair, 0) // 8)
         return None
