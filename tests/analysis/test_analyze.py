@@ -39,9 +39,7 @@ def test_a_best_guess_is_not_called_a_win(tmp_path):
     counts = {("new", "old"): (23, 48, 20), **{("old", rival): (90, 0, 10) for rival in "xyz"}}
     verdict = duelist.analyze(write_log(tmp_path / "log.csv", rows_of(counts)))
     assert not verdict.certified
-    assert str(verdict).startswith(
-        f"{verdict.winner} is the best guess, not certified."
-    )
+    assert str(verdict).startswith(f"{verdict.winner} is the best guess, not certified.")
     assert "Next, compare" in str(verdict)
 
 

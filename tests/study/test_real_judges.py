@@ -178,3 +178,32 @@ def test_a_study_stops_when_the_pair_that_matters_is_always_skipped(target):
         study, lambda duel: SKIP if {duel.first, duel.second} == {*NAMES[:2]} else judge(duel), 3000
     )
     assert (verdict.certified, verdict.remaining) == (False, None)
+
+
+def test_a_study_that_has_given_up_stays_so_in_every_process(lasting_storage):
+    study = Study(NAMES, seed=0, storage=lasting_storage)
+    study.expire(late := study.ask())
+    play_out(study, skipping(0.6))
+    study.tell(late, late.first)
+    again = Study.open(lasting_storage)
+    assert "--skips ignore" in str(again.verdict())
+    assert study.finished and again.finished
+    again.retract(late)
+    assert not study.finished
+
+
+def test_voters_who_always_have_a_page_open_do_not_keep_a_study_going():
+    study = Study(["a", "b"], cases=range(5), seed=0)
+    duel = study.ask("0", unseen=True)
+    for voter in range(1, 60):
+        duel, before = study.ask(str(voter), unseen=True), duel
+        study.tell(before, "a")
+    assert study.finished
+
+
+def test_a_case_that_every_voter_skips_does_not_hold_up_the_others():
+    study = Study(["a", "b"], cases=range(4), seed=0)
+    for voter in range(12):
+        duel = study.ask(str(voter), unseen=True)
+        study.tell(duel, "a" if duel.case else SKIP)
+    assert Counter(entry.case for entry in study.history()) == dict.fromkeys(range(4), 3)

@@ -14,8 +14,9 @@ MAX_OPTIONS = 100_000
 Order: TypeAlias = Literal["unknown", "recorded", "random"]
 """Whether `first` was shown first, and if so, whether a study chose that by a fair coin."""
 
-ANSWERED, PENDING, MISSED = range(3)
-"""What became of a duel. A missed one was skipped, expired or failed, even if a retry then answered it."""
+ANSWERED, PENDING, MISSED, ABSTAINED = range(4)
+"""What became of a duel. A missed one was skipped, expired or failed, even if a retry then answered it.
+A voter's skip is an abstention, which counts for nothing but that its case has been shown."""
 
 NOBODY = -1
 """The code of an entry that shares its rater or case with no other."""

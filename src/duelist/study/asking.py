@@ -141,6 +141,8 @@ class Asker:
 
     def _next_pair(self) -> Pair:
         rule = rule_for(self._journal)
+        if (reason := self._journal.state.stopped) and not rule.hopeful:
+            raise NothingToAsk(reason)
         if obstacle := rule.obstacle:
             if waited := next(iter(self._journal.state.pending), None):
                 raise AwaitingAnswer(f"no new duel can help until duel {waited} is told", waited)

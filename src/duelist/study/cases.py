@@ -33,7 +33,7 @@ class CaseDraws:
         self._distinct = list(first_with.values())
         self._shown: defaultdict[tuple[Pair, int], list[int]] = defaultdict(lambda: [0, 0])
         self._met: Counter[Pair] = Counter()
-        """Each pair's duels. An abstention or a retraction gives its case back."""
+        """Each pair's duels. A voter who leaves, or a retraction, gives its case back."""
         self._used_earlier: defaultdict[Pair, set[int]] = defaultdict(set)
         # A log may hold a whole case, or one cell of a case that is a table's row.
         cases = state.settings.cases or []

@@ -1,10 +1,12 @@
 """A study's verdict, and the certificate that it keeps once it has one."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from duelist.study.finishing import DUELS_PER_OPTION, at_usual_length, likely_rule, rule_for
+from duelist.study.events import Kind
+from duelist.study.finishing import DUELS_PER_OPTION, at_usual_length, is_finished, likely_rule, rule_for
 from duelist.study.journal import Journal
 from duelist.study.state import StudyState
 from duelist.study.stopping import Stopping, stopping
@@ -25,15 +27,22 @@ def keep_certificate(journal: Journal) -> None:
             journal.write("certified", fields={"certificate": {"winner": winner, "edges": edges}})
 
 
-def keep_likely_answer(journal: Journal) -> None:
-    """Store a likely answer that has been reached, so that every process finds the study finished."""
-    if not journal.state.likely and (answer := likely_rule(journal).answer):
-        journal.write("likely", fields={"answer": answer})
+def unkept_ending(journal: Journal) -> tuple[Kind, dict[str, Any]] | None:
+    """The event that would keep a finished study finished in every process, if it needs one."""
+    state = journal.state
+    if state.certificate or state.likely or state.stopped or not is_finished(journal):
+        return None
+    if state.settings.until == "likely" and (answer := likely_rule(journal).answer):
+        return "likely", {"answer": answer}
+    reason = "no option beats all others" if stopping(journal).impossible else rule_for(journal).obstacle
+    return ("stopped", {"reason": reason}) if reason else None
 
 
 def why_stopped(journal: Journal) -> str | None:
     """Why the study has ended short of its goal, if it has."""
     state = journal.state
+    if state.stopped:
+        return state.stopped
     if at_usual_length(state) and not rule_for(journal).settled:
         return f"a ranking with no budget ends at {DUELS_PER_OPTION} comparisons an option; give one to go on"
     return rule_for(journal).obstacle if journal.has_view(Stopping) else None

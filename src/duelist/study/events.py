@@ -20,6 +20,7 @@ Kind: TypeAlias = Literal[
     "noted",
     "budgeted",
     "certified",
+    "stopped",
     # The model's answer reached the confidence.
     "likely",
     # A process left in good order, so every duel that it asked is on record.

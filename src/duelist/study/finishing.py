@@ -21,10 +21,14 @@ def likely_rule(journal: Journal) -> LikelyStopping:
 
 def is_finished(journal: Journal) -> bool:
     state = journal.state
-    if state.certificate or state.likely:
+    if state.certificate or state.likely or state.stopped:
         return True
     rule = rule_for(journal)
-    return rule.settled or (not state.pending and (rule.obstacle is not None or at_usual_length(state)))
+    if rule.settled:
+        return True
+    # Some voter's page may always be open, so only other duels are waited for.
+    ended = rule.obstacle is not None or at_usual_length(state)
+    return ended and all(event.role for event in state.pending.values())
 
 
 def is_long_ranking(state: StudyState) -> bool:

@@ -8,10 +8,10 @@ from typing import Any
 from duelist.arrays import Name
 from duelist.errors import DuelistError
 from duelist.study import reports
-from duelist.study.concluding import keep_likely_answer, kept_certificate, notes_on, why_stopped
+from duelist.study.concluding import kept_certificate, notes_on, unkept_ending, why_stopped
 from duelist.study.duel import Duel, UnknownDuel
 from duelist.study.events import Event
-from duelist.study.finishing import is_finished, likely_rule, rule_for
+from duelist.study.finishing import is_finished, rule_for
 from duelist.study.journal import Journal
 from duelist.study.settings import Settings
 from duelist.study.storage.errors import Forbidden, again_if_overtaken
@@ -28,23 +28,26 @@ class Reader:
 
     def verdict(self) -> Verdict:
         with self._journal.reading() as state:
-            obstacle = why_stopped(self._journal)
-            notes = [*notes_on(state), *([f"Stopped: {obstacle}."] if obstacle else [])]
-            evidence = state.tallies(), state.thresholds, notes, kept_certificate(state)
-        return replace(decide(*evidence), out_of_reach=obstacle is not None)
+            reason = why_stopped(self._journal)
+            evidence = state.tallies(), state.thresholds, list(notes_on(state)), kept_certificate(state)
+        verdict = decide(*evidence)
+        # A late answer can still bring a certificate.
+        if not reason or verdict.certified or verdict.impossible:
+            return verdict
+        return replace(verdict, out_of_reach=True, notes=(*verdict.notes, f"Stopped: {reason}."))
 
     @property
     @again_if_overtaken
     def finished(self) -> bool:
         """Whether the study has its answer, or there is none, or more calls cannot help. Cheap to ask."""
-        with self._journal.reading() as state:
+        with self._journal.reading():
             finished = is_finished(self._journal)
-            unkept = finished and self.settings.until == "likely" and not state.likely
-            if unkept and likely_rule(self._journal).answer:
+            if finished and unkept_ending(self._journal):
                 # A study that is open only for reading has no later answers to fear from this process.
                 with suppress(Forbidden), self._journal.writing():
                     finished = is_finished(self._journal)
-                    keep_likely_answer(self._journal)
+                    if ending := unkept_ending(self._journal):
+                        self._journal.write(ending[0], fields=ending[1])
             return finished
 
     @property

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from duelist.arrays import Ints, Name
-from duelist.evidence.tallies import ANSWERED, MISSED, NOBODY, PENDING, Sample, Tallies
+from duelist.evidence.tallies import ABSTAINED, ANSWERED, MISSED, NOBODY, PENDING, Sample, Tallies
 from duelist.study.events import Event, Role
 
 
@@ -23,7 +23,7 @@ class Result(NamedTuple):
 
 
 def result_of(event: Event, failed_before: bool = False) -> Result | None:
-    """How a duel stands after this event. None for an option against itself, or an abstention.
+    """How a duel stands after this event. None for an option against itself, or a voter who left.
 
     A duel that failed stays missed though another call answers it: the first may have gone the other way.
     """
@@ -31,8 +31,10 @@ def result_of(event: Event, failed_before: bool = False) -> Result | None:
         status = PENDING
     elif event.share is not None:
         status = MISSED if failed_before else ANSWERED
-    elif event.role:
+    elif event.role and event.kind != "skipped":
         return None
+    elif event.role:
+        status = ABSTAINED
     else:
         status = MISSED
     if event.first == event.second:

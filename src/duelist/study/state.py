@@ -62,6 +62,8 @@ class StudyState:
         self.certificate: dict[str, Any] | None = None
         self.likely: dict[str, Any] | None = None
         """The model's answer with which the study finished. It is kept for as long as a certificate is."""
+        self.stopped: str | None = None
+        """Why the study ended with no answer. That too is kept."""
         self.case_labels = [label_of(case) for case in settings.cases or []]
 
         self.names = list(settings.options)
@@ -123,6 +125,8 @@ class StudyState:
                 self.certificate = event.field("certificate")
             case "likely":
                 self.likely = event.field("answer")
+            case "stopped":
+                self.stopped = event.field("reason")
             case "closed":
                 self.closed = True
 
@@ -155,7 +159,7 @@ class StudyState:
     def _retract(self, event: Event) -> None:
         self._count(event, -1)
         self.retractions += event.share is not None
-        self.certificate = self.likely = None
+        self.certificate = self.likely = self.stopped = None
         # Taking away one answer's repeats alone would leave the pair's other answers over-counted.
         for result in [each for each in self.reused if unordered(each.first, each.second) == event.pair]:
             del self.reused[result]
@@ -181,7 +185,7 @@ class StudyState:
 
     def _change_roster(self, event: Event) -> None:
         self.roster_changed |= bool(self.comparisons or self.retractions or self.earlier)
-        self.certificate = self.likely = None
+        self.certificate = self.likely = self.stopped = None
         if event.first == len(self.names):
             self.names.append(event.field("option"))
             self.numbers[self.names[-1]] = event.first
@@ -244,7 +248,7 @@ class StudyState:
 
 _PLAIN = (
     *("seq", "last_id", "closed", "budget", "calls", "comparisons", "served", "retractions"),
-    *("notes", "names", "active", "roster_changed", "certificate", "likely"),
+    *("notes", "names", "active", "roster_changed", "certificate", "likely", "stopped"),
 )
 _EVENTS = ("pending", "unanswered")
 _COUNTS: dict[str, Any] = {"draws": tuple, "results": Result._make, "reused": Result._make}

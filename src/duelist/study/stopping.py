@@ -51,12 +51,18 @@ class Stopping:
         self._passes = self._most_passes = 2.0 if state.settings.deterministic else math.inf
         self._any_missed = bool(self._ledger.pairs.missed.any())
         self._newly_missed: Counter[Pair] = Counter()
+        self._failing: set[Pair] = set()
+        """Pairs whose last call failed. That may be an outage, which must not end the study for good."""
         self.too_often_missed: set[Pair] = set()
         self._open: Counter[Pair] = Counter()
         """How many more duels each pair that can still help may have before the next plan."""
         self._planned_at = 0
 
     def follow(self, event: Event, was_pending: bool) -> None:
+        if event.kind == "failed":
+            self._failing.add(event.pair)
+        elif event.told:
+            self._failing.discard(event.pair)
         for result, sign in self._state.changes:
             if result.status != PENDING and (places := self._state.placed(event)):
                 self._answers += 1
@@ -107,6 +113,10 @@ class Stopping:
         certified = self._ledger.certified() is not None
         self._ledger.add(as_missed * [1, 1, 1, -1])
         return certified
+
+    @property
+    def impossible(self) -> bool:
+        return self.settled and self._impossible
 
     @property
     def obstructed(self) -> bool:
@@ -174,7 +184,7 @@ class Stopping:
 
     def _out_of_reach(self, pair: Pair) -> bool:
         """Whether, with its missed duels as losses, neither side is likely to be well above the line."""
-        if self._newly_missed[pair] < _LEAST_NEWLY_MISSED:
+        if self._newly_missed[pair] < _LEAST_NEWLY_MISSED or pair in self._failing:
             return False
         pairs, row, tolerance = self._ledger.pairs, self._row(pair), self._state.settings.tolerance
         shares, levels = pairs.shares[:, row], np.linspace(0, 1, len(pairs.shares))
