@@ -11,6 +11,7 @@ from duelist.api.matrices import load_matrix
 from duelist.errors import DuelistError, unknown_name
 from duelist.evidence.thresholds import Thresholds
 from duelist.paths import expanded
+from duelist.policies.registry import default_policy
 from duelist.simulation.entrants import entrants
 from duelist.simulation.result import Result
 from duelist.simulation.settings import HORIZON, settings_for
@@ -23,15 +24,17 @@ _RUNS = 20
 
 def simulate(
     matrix: Any,
-    policies: Any = "witness",
+    policies: Any = None,
     *,
     target: str | None = None,
+    top: int | None = None,
+    until: str | None = None,
     horizon: float = HORIZON,
     runs: int = _RUNS,
     seed: int = 0,
     jobs: int | None = None,
     executor: Executor | None = None,
-    goal: str = "regret",
+    goal: str | None = None,
     pair_regret: str = "average",
     tolerance: float = Thresholds.tolerance,
     confidence: float = Thresholds.confidence,
@@ -45,14 +48,18 @@ def simulate(
     Args:
         matrix: a built-in name, a path, an array or a data frame.
         policies: names such as "rucb:alpha=1", grids such as "rucb:alpha=1,2", classes or `Policy` objects,
-            or a mapping of labels to them.
-        target: by default condorcet where the matrix has such a winner, else copeland.
+            or a mapping of labels to them. By default "witness", or "likely" where `until` is.
+        target: a winner set, or "ranking". By default condorcet if there is such a winner, else copeland.
+        top: how many of the best options to identify, in place of one winner.
+        until: whether a run that identifies stops once its answer is "certified" or "likely". By default
+            certified for a winner, and likely for a ranking or a top k.
         horizon: duels in a run; to identify, the budget.
         runs: how many times each policy plays.
         seed: fixes the numbers, which do not depend on `jobs`, `executor` or the other policies.
         jobs: threads; by default, one for each core.
         executor: any `concurrent.futures` executor, in place of the threads.
-        goal: "regret", or "identify" to stop each run at its first certificate.
+        goal: "regret", or "identify" to stop each run as `until` says. By default regret, unless `top`,
+            `until` or a ranking is asked for.
         pair_regret: "average", "weak" or "strong".
         tolerance, confidence: what a certificate must prove.
         rounds: the checkpoints, in place of log-spaced ones.
@@ -67,7 +74,7 @@ def simulate(
 
 def sweep(
     matrices: Iterable[Any] | Mapping[str, Any],
-    policies: Any = "witness",
+    policies: Any = None,
     *,
     runs: int = _RUNS,
     jobs: int | None = None,
@@ -81,8 +88,8 @@ def sweep(
         raise unknown_name("setting", name, [*SETTINGS, "runs", "jobs", "executor", "out", "progress"])
     if executor is not None and not isinstance(executor, Executor):
         raise DuelistError("executor must be a concurrent.futures one; for Dask, give client.get_executor()")
-    labelled = entrants(policies)
     plans = [(matrix, settings_for(matrix, **settings)) for matrix in _named(matrices)]
+    labelled = entrants(default_policy(plans[0][1].thresholds) if policies is None else policies)
     if out is None:
         results = run_sweep(plans, labelled, runs, jobs, executor, None, progress)
     else:

@@ -70,12 +70,15 @@ class OrderClaim:
     """Compiled: improve an order that no significant win contradicts, and list its witness."""
     tiers: Callable[[Ints, int, int], Ints]
     """Given a witness and how many options there are: each one's tier, from 0."""
+    tolerated: Callable[[Floats, Ints, int], bool]
+    """Given a matrix with ½ for each pair within tolerance, and tiers that it keeps: whether no more options
+    share a tier than a cycle can account for."""
     most_options: int
     """That a study can work toward a certificate for."""
 
     def bars(self, size: int, thresholds: Thresholds) -> Floats:
         """One bar for every pair. A cycle's is twice that, since a tie can be falsely won either way."""
-        bars = _bars(np.full(3, size * (size - 1) / 2 or 1), size, thresholds)
+        bars = _bars(np.full(3, max(size * (size - 1) / 2, 1)), size, thresholds)
         bars[OUTRIGHT] += math.log(2)
         return bars
 
@@ -83,10 +86,10 @@ class OrderClaim:
 def _bars(odds: Floats, size: int, thresholds: Thresholds) -> Floats:
     error = (1 - thresholds.confidence) * (1 - _RESERVE)
     if n := thresholds.ever_listed:
-        error, odds = (1 - thresholds.confidence) * _RESERVE, (odds > 0) * max(n - 1, 1) * n * (n + 1.0)
+        error, odds = (1 - thresholds.confidence) * _RESERVE, np.sign(odds) * max(n - 1, 1) * n * (n + 1.0)
     elif size <= 2:
         # Only one of two options can lose by more than a tolerance, but with none a tie fails both.
-        odds = (odds > 0) * (1.0 if thresholds.tolerance else 2.0)
+        odds = np.sign(odds) * (1.0 if thresholds.tolerance else 2.0)
     listed = max(size, thresholds.ever_listed, 2)
     significant = refuting = math.log(listed * (listed - 1) / (1 - thresholds.confidence))
     if thresholds.format_1:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from duelist.arrays import Ints
+from duelist.arrays import Floats, Ints
 from duelist.claims.claim import OrderClaim
 from duelist.claims.ordering import EVERY_TIER, LEAST_SAVING, Ordering, list_edges
-from duelist.claims.tiers import cycle_edges, edges_between, groups_of, options_above
+from duelist.claims.tiers import cycle_edges, edges_between, groups_of, last_cycle, options_above
 from duelist.compiling import compiled
 from duelist.evidence.witness import Witness
 
@@ -23,6 +23,11 @@ def prove(edges: Ints, preferred: Ints, top: int) -> Ints | None:
 
 def tiers(witness: Ints, size: int, top: int) -> Ints:
     return np.unique(options_above(witness, size), return_inverse=True)[1]
+
+
+def tolerated(loose: Floats, tiers: Ints, top: int) -> bool:
+    shared = (tiers == tier for tier in np.flatnonzero(np.bincount(tiers) > 1))
+    return all(last_cycle(loose, members) == members.sum() for members in shared)
 
 
 @compiled
@@ -68,5 +73,6 @@ CLAIM = OrderClaim(
     prove,
     plan,
     tiers,
+    tolerated,
     most_options=300,
 )

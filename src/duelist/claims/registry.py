@@ -43,6 +43,10 @@ def claim_named(name: object) -> Claim:
     return _WINNER_CLAIMS[key]
 
 
+def order_claim(thresholds: Thresholds) -> OrderClaim:
+    return ranking.CLAIM if thresholds.top is None else top.CLAIM
+
+
 def claim_for(thresholds: Thresholds, size: int | None = None) -> Claim | OrderClaim:
     """What is asked, checked against the number of options if that is given."""
     target = target_named(thresholds.target)

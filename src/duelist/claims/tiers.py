@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duelist.arrays import Flags, Ints
+from duelist.arrays import Flags, Floats, Ints
 from duelist.evidence.proven import Proven
 from duelist.evidence.witness import FULL, OUTRIGHT
+from duelist.tournament.solutions import winner_set
+from duelist.tournament.targets import Target
 
 
 class Groups(NamedTuple):
@@ -79,6 +81,12 @@ def edges_between(edges: Ints, tiers: Ints) -> Ints:
     downward = edges[tiers[edges[:, 0]] < tiers[edges[:, 1]]]
     downward[:, 2] = FULL
     return downward
+
+
+def last_cycle(loose: Floats, members: Flags) -> int:
+    """How many of the members can be in one cycle below all the others, where ties may be read either way."""
+    count = len(winner_set(loose[np.ix_(members, members)].T, Target.TOP_CYCLE))
+    return count if count > 2 else 1
 
 
 def options_above(witness: Ints, size: int) -> Ints:

@@ -6,10 +6,10 @@ that cycle, and the wins over it of the members above it, of which there are few
 
 import numpy as np
 
-from duelist.arrays import Flags, Ints
+from duelist.arrays import Flags, Floats, Ints
 from duelist.claims.claim import OrderClaim
 from duelist.claims.ordering import LEAST_SAVING, Ordering, list_edges
-from duelist.claims.tiers import Groups, cycle_edges, edges_between, groups_of, options_above
+from duelist.claims.tiers import Groups, cycle_edges, edges_between, groups_of, last_cycle, options_above
 from duelist.compiling import compiled, inlined
 from duelist.evidence.witness import Witness
 
@@ -52,6 +52,11 @@ def _upper_groups(groups: Groups, inside: Flags, outside: Flags, fewest: int, mo
 
 def tiers(witness: Ints, size: int, top: int) -> Ints:
     return (options_above(witness, size) >= top).astype(int)
+
+
+def tolerated(loose: Floats, tiers: Ints, top: int) -> bool:
+    members = tiers == 0
+    return bool(members.sum() - last_cycle(loose, members) < top <= members.sum())
 
 
 @compiled
@@ -104,5 +109,6 @@ CLAIM = OrderClaim(
     prove,
     plan,
     tiers,
+    tolerated,
     most_options=1000,
 )

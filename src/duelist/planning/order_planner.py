@@ -83,7 +83,7 @@ def by_strength(planner: OrderPlanner) -> Ints:
 
 
 def order_forecasts(planner: OrderPlanner) -> Floats:
-    """Plan, and give each edge's duels and strength. A sampled edge has the duels of all that it stands for."""
+    """Plan, and give each edge's duels and strength. A sampled edge has those of all that it stands for."""
     order, forecasts = by_strength(planner), np.zeros((len(planner.witness.edges), 2))
     stands_for = np.ones(len(forecasts))
     if not len(planner.ordering.order):

@@ -124,9 +124,10 @@ def _draw_identification(figure: Figure, result: Result) -> None:
         {k: runs[:, shown] for k, runs in result.accuracy.items()},
         result.policies,
     )
-    left.set(title="Certified", xlabel="Comparisons", ylabel="Share of runs", ylim=(-0.03, 1.03))
+    stop = "Stopped" if result.settings.until == "likely" else "Certified"
+    left.set(title=stop, xlabel="Comparisons", ylabel="Share of runs", ylim=(-0.03, 1.03))
     left.yaxis.set_major_formatter(PercentFormatter(1))
-    right.set(title="Best guess is a winner", xlabel="Comparisons")
+    right.set(title="Best guess is right", xlabel="Comparisons")
     _legend(right, [-runs.mean() for runs in certified.values()])
 
 

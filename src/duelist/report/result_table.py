@@ -28,8 +28,17 @@ def result_table(result: Result) -> ResultTable:
         header = ["Policy", "Mean regret", "Standard error", "Answer was a winner"]
         rows = [[printable(label), *_regret_cells(summary[label])] for label in ranked]
     else:
+        sought = (
+            f"the top {settings.top}"
+            if settings.top
+            else "a ranking"
+            if settings.target == "ranking"
+            else "a winner"
+        )
+        likely = settings.until == "likely"
+        stop = f"until {sought} is likely" if likely else f"to certify {sought}"
         job = (
-            f"Comparisons to certify a winner at {percent(settings.confidence)} confidence and tolerance "
+            f"Comparisons {stop} at {percent(settings.confidence)} confidence and tolerance "
             f"{settings.tolerance:g}, over {runs} with a budget of {result.horizon:,}."
         )
         header = [
@@ -38,16 +47,18 @@ def result_table(result: Result) -> ResultTable:
             "Standard error",
             "Median",
             "99th pct",
-            "Certified",
+            "Stopped" if likely else "Certified",
             "Wrong",
             "Answer right",
         ]
         rows = [[printable(label), *_cost_cells(summary[label], result.horizon)] for label in ranked]
-        if any(figures["certified"] < 1 for figures in summary.values()):
-            note = "> marks a lower bound: some runs spent the budget without a certificate."
+        if any(figures["stopped"] < 1 for figures in summary.values()):
+            lacking = "a likely answer" if likely else "a certificate"
+            note = f"> marks a lower bound: some runs spent the budget without {lacking}."
     winners = listing(result.winners, most=8) or "no option, except within tolerance"
     noun = "winners are" if len(result.winners) > 1 else "winner is"
-    caption = f"{len(result.options):,} options; the {result.target} {noun} {winners}. {job}"
+    truth = "" if settings.thresholds.seeks_order else f"; the {result.target} {noun} {winners}"
+    caption = f"{len(result.options):,} options{truth}. {job}"
     return ResultTable(printable(result.matrix.name), caption, header, rows, note)
 
 
@@ -77,7 +88,7 @@ def _cost_cells(figures: dict[str, Any], budget: int) -> list[str]:
         mean if figures["mean"] is not None else f"> {mean}",
         _number(figures["standard_error"]),
         *(f"{figures[key]:,.0f}" if figures[key] else f"> {budget:,}" for key in ("median", "percentile_99")),
-        *(_share(figures[key]) for key in ("certified", "wrong", "correct")),
+        *(_share(figures[key]) for key in ("stopped", "wrong", "correct")),
     ]
 
 

@@ -12,17 +12,17 @@ from numpy.typing import NDArray
 
 from duelist.arrays import Floats, Ints, Words
 from duelist.chance import stream
+from duelist.claims.tolerated_winners import tolerated_tiers
 from duelist.compiling import eagerly, is_compiled
 from duelist.errors import DuelistError
 from duelist.policies.protocol import Goal, Setup
 from duelist.policies.registry import Configured
-from duelist.proof.ledger import Ledger
 from duelist.simulation.entrants import Entrant
 from duelist.simulation.loop import Arena, loop_for, new_run
 from duelist.simulation.settings import Settings
+from duelist.simulation.stopping import Guess, Stopping
 from duelist.simulation.uncompiled import python_loop
 from duelist.tournament.regret import worse_weight
-from duelist.verdict.naming import named_winner
 
 Measures: TypeAlias = dict[str, NDArray[Any]]
 """Arrays by name, with a row for each run."""
@@ -96,13 +96,14 @@ def rehearse(experiment: Experiment, compiling: bool) -> None:
     if compiling:
         game.advance(game.state, game.arena, game.run, 0)
         if experiment.settings.goal is Goal.IDENTIFY:
-            named_winner(Ledger(game.setup.size, game.setup.thresholds))
+            Stopping(game.setup).guess()
 
 
 def _games(batch: Batch) -> Iterator["_Game"]:
     experiment, settings = batch.experiment, batch.experiment.settings
     size = len(experiment.chances)
-    setup, configured = settings.setup(size), experiment.entrant.configured
+    setup = settings.setup(size)
+    configured = experiment.entrant.configured.for_question(setup.thresholds)
     weight, checkpoints = worse_weight(settings.pair_regret), np.array(settings.rounds, np.int64)
     # Each run owns a stretch of a counter-based generator: two streams, then a sort key for each option.
     blocks = 2 + (size + 3) // 4
@@ -150,31 +151,36 @@ class _Game:
         return {"regret": self.run.regret, "plays": self._unshuffled(plays), "answers": self._answer(plays)}
 
     def identify(self) -> dict[str, Any]:
-        run, checkpoints = self.run, self.arena.checkpoints
-        ledger = Ledger(self.setup.size, self.setup.thresholds, self.setup.most_pairs)
-        guesses = np.zeros(len(checkpoints), np.int64)
+        run, checkpoints, stopping = self.run, self.arena.checkpoints, Stopping(self.setup)
+        guesses: list[Guess] = []
         found = None
-        while not found and (passed := run.now.passed) < len(checkpoints):
+        while (passed := len(guesses)) < len(checkpoints):
             # Duels past the certificate are wasted, so a chunk is a small part of what has been played.
-            self.steps = min(self.steps, 128 + int(run.now.played) // 4)
+            self.steps = int(min(self.steps, 128 + int(run.now.played) // 4, stopping.until_check))
             reached = self._play_on(self.arena._replace(checkpoints=checkpoints[: passed + 1]))
             trace, run.now.traced = run.trace[: run.now.traced], 0
             duels = np.ones((len(trace), 4))
             duels[:, :2] = trace[:, 1:]
-            counted = ledger.add(duels, until_certified=True)
-            if ledger.certified() is not None:
-                found, guesses[passed:] = int(trace[counted - 1, 0]), named_winner(ledger)
+            counted = stopping.add(duels)
+            if stopping.stopped:
+                found = int(trace[counted - 1, 0])
+                guesses += [stopping.guess()] * (len(checkpoints) - passed)
                 _, winners, losers = trace[counted:].T
                 np.subtract.at(run.wins, (winners, losers), 1)
             elif reached:
-                guesses[passed] = named_winner(ledger)
+                guesses.append(stopping.guess())
         np.fill_diagonal(run.wins, 0)
-        return {
+        measures = {
             "comparisons": float(found) if found else np.inf,
+            "certified": stopping.certified,
             "plays": self._unshuffled((run.wins + run.wins.T).sum(axis=0)),
-            "guesses": self.order[guesses],
-            "answers": self.order[guesses[-1]],
+            "guesses": self.order[[guess.first for guess in guesses]],
+            "answers": self.order[guesses[-1].first],
         }
+        if (thresholds := self.setup.thresholds).seeks_order:
+            right = [tolerated_tiers(self.arena.chances, thresholds, guess.tiers) for guess in guesses]
+            measures |= {"tiers": self._unshuffled(guesses[-1].tiers), "accuracy": right}
+        return measures
 
     def _play_on(self, arena: Arena) -> bool:
         """Play for about `_SLICE_SECONDS`, so that an interrupt is heard soon whatever a step costs."""

@@ -14,7 +14,6 @@ from duelist.simulation.playing import Measures
 from duelist.simulation.settings import Settings
 from duelist.simulation.statistics import average, cost, listed
 from duelist.tournament.matrix import PreferenceMatrix
-from duelist.tournament.targets import Target
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,6 +23,7 @@ class Result:
     matrix: PreferenceMatrix
     settings: Settings
     winners: tuple[Name, ...]
+    """Empty for a ranking or a top k."""
     accepted: tuple[int, ...]
     """The options that count as right: the winners and, to identify, any guess that wins within tolerance."""
     measures: dict[str, Measures]
@@ -41,7 +41,7 @@ class Result:
         return self.settings.goal
 
     @property
-    def target(self) -> Target:
+    def target(self) -> str:
         return self.settings.target
 
     @property
@@ -69,28 +69,42 @@ class Result:
 
     @property
     def answers(self) -> dict[str, Ints]:
-        """The final answer, as an index into `options`."""
+        """The final answer, as an index into `options`: the winner, or the first of a ranking or a top k."""
         return self._measure("answers")
 
     @property
+    def tiers(self) -> dict[str, Ints]:
+        """Each option's tier in the final ranking, from 0. The members of a top k have 0, and the rest 1."""
+        if not self.settings.thresholds.seeks_order:
+            raise DuelistError("only a ranking or a top k has tiers: see answers")
+        return self._measure("tiers")
+
+    @property
     def correct(self) -> dict[str, Flags]:
-        """Whether the final answer was a winner."""
+        """Whether the final answer was right."""
+        if self.settings.thresholds.seeks_order:
+            return {label: right[:, -1] for label, right in self.accuracy.items()}
         return {label: np.isin(answers, self.accepted) for label, answers in self.answers.items()}
 
     @property
     def comparisons(self) -> dict[str, Floats]:
-        """Duels until the certificate; infinite where the budget ended first."""
+        """Duels until the run stopped; infinite where the budget ended first."""
         return self._measure("comparisons")
 
     @property
-    def certified(self) -> dict[str, Flags]:
+    def stopped(self) -> dict[str, Flags]:
+        """Whether the run reached a certificate or, if that was enough, a likely answer."""
         return {label: np.isfinite(counts) for label, counts in self.comparisons.items()}
 
     @property
+    def certified(self) -> dict[str, Flags]:
+        return self._measure("certified") if self.settings.until == "likely" else self.stopped
+
+    @property
     def wrong(self) -> dict[str, Flags]:
-        """Whether the run certified an option that wins under no reading of the pairs within tolerance."""
+        """Whether the run stopped at an answer that is right under no reading of pairs within tolerance."""
         correct = self.correct
-        return {label: certified & ~correct[label] for label, certified in self.certified.items()}
+        return {label: stopped & ~correct[label] for label, stopped in self.stopped.items()}
 
     @property
     def guesses(self) -> dict[str, Ints]:
@@ -99,7 +113,9 @@ class Result:
 
     @property
     def accuracy(self) -> dict[str, Flags]:
-        """Whether the best guess at each checkpoint was a winner within tolerance."""
+        """Whether the best guess at each checkpoint was right within tolerance."""
+        if self.settings.thresholds.seeks_order:
+            return self._measure("accuracy")
         return {label: np.isin(guesses, self.accepted) for label, guesses in self.guesses.items()}
 
     def to_frame(self) -> Any:
@@ -115,11 +131,12 @@ class Result:
         if self.goal is Goal.REGRET:
             measures: dict[str, Any] = {"regret": self.regret}
         else:
-            certified = {label: counts[:, None] <= self.rounds for label, counts in self.comparisons.items()}
+            stopped = {label: counts[:, None] <= self.rounds for label, counts in self.comparisons.items()}
+            certified = {label: stopped[label] & runs[:, None] for label, runs in self.certified.items()}
             spent = {
                 label: np.minimum.outer(counts, self.rounds) for label, counts in self.comparisons.items()
             }
-            measures = {"spent": spent, "certified": certified, "correct": self.accuracy}
+            measures = {"spent": spent, "certified": certified, "correct": self.accuracy, "stopped": stopped}
         runs, rounds = np.meshgrid(np.arange(self.runs), self.rounds, indexing="ij")
         for label in self.policies:
             yield {
@@ -135,9 +152,10 @@ class Result:
         if self.goal is Goal.REGRET:
             figures = {label: average(regret[:, -1]) for label, regret in self.regret.items()}
         else:
-            wrong = self.wrong
+            shares = {"certified": self.certified, "wrong": self.wrong, "stopped": self.stopped}
             figures = {
-                label: cost(counts, self.horizon) | {"wrong": float(wrong[label].mean())}
+                label: cost(counts, self.horizon)
+                | {name: float(runs[label].mean()) for name, runs in shares.items()}
                 for label, counts in self.comparisons.items()
             }
         return {
@@ -157,10 +175,13 @@ class Result:
         return names | counts | self.settings.to_dict()
 
     def to_dict(self) -> dict[str, Any]:
-        """For JSON, in which a run that never certified has null comparisons."""
+        """For JSON, in which a run that never stopped has null comparisons."""
         by_goal = (
-            ["regret"] if self.goal is Goal.REGRET else ["comparisons", "certified", "wrong", "accuracy"]
+            ["regret"]
+            if self.goal is Goal.REGRET
+            else ["comparisons", "certified", "stopped", "wrong", "accuracy"]
         )
+        by_goal += ["tiers"] if self.settings.thresholds.seeks_order else []
         arrays = {
             name: {label: listed(array) for label, array in getattr(self, name).items()}
             for name in [*by_goal, "plays", "answers", "correct"]

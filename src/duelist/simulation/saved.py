@@ -11,7 +11,7 @@ from duelist.errors import DuelistError
 from duelist.policies.protocol import Goal, Policy
 from duelist.simulation.archive import FORMAT, read_archive, write_archive
 from duelist.simulation.playing import Experiment, Measures
-from duelist.verdict.naming import named_winner
+from duelist.simulation.stopping import Stopping
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ class SavedRuns:
 
 def _code_digest(policy: Policy, goal: Goal) -> str:
     """Of the simulator and this policy, so that adding or editing another policy keeps these runs."""
-    parts = [policy.start, policy.select, policy.observe, named_winner if goal is Goal.IDENTIFY else None]
+    parts = [policy.start, policy.select, policy.observe, Stopping if goal is Goal.IDENTIFY else None]
     functions = [getattr(part, "func", part) for part in parts]
     reached = source_digest([function for function in functions if hasattr(function, "__qualname__")])
     simulator = sorted(Path(__file__).parent.glob("*.py"))

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from duelist.checks import whole_number
-from duelist.claims.registry import claim_named
+from duelist.claims.registry import claim_for, target_named
 from duelist.errors import DuelistError
 from duelist.evidence.thresholds import Thresholds
 from duelist.policies.protocol import Goal, Setup
@@ -26,7 +26,8 @@ class Settings:
     """With the matrix, the policy and the run's number, these fix every number of a run."""
 
     goal: Goal
-    target: Target
+    target: str
+    """A `Target`, or "ranking"."""
     rounds: tuple[int, ...]
     """The checkpoints, ending at the horizon."""
     seed: int
@@ -34,6 +35,8 @@ class Settings:
     tolerance: float
     confidence: float
     shuffle: bool
+    top: int | None = None
+    until: str = "certified"
 
     @property
     def horizon(self) -> int:
@@ -41,7 +44,7 @@ class Settings:
 
     @property
     def thresholds(self) -> Thresholds:
-        return Thresholds(self.target, self.tolerance, self.confidence)
+        return Thresholds(self.target, self.tolerance, self.confidence, top=self.top, until=self.until)
 
     def setup(self, size: int) -> Setup:
         return Setup(size, self.horizon, self.thresholds, self.goal)
@@ -51,15 +54,17 @@ class Settings:
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> "Settings":
-        goal, target, rounds = Goal(saved["goal"]), Target(saved["target"]), tuple(saved["rounds"])
+        goal, target, rounds = Goal(saved["goal"]), _target(saved["target"]), tuple(saved["rounds"])
         return replace(cls(**saved), goal=goal, target=target, rounds=rounds)
 
 
 def settings_for(
     matrix: PreferenceMatrix,
     *,
-    goal: str = "regret",
+    goal: str | None = None,
     target: str | None = None,
+    top: int | None = None,
+    until: str | None = None,
     horizon: float = HORIZON,
     rounds: Iterable[int] | None = None,
     seed: int = 0,
@@ -74,21 +79,34 @@ def settings_for(
     if shuffle not in (True, False):
         raise DuelistError(f"shuffle must be true or false, not {shuffle!r}")
     if target is None:
-        target = Target.CONDORCET if winner_set(matrix.chances, Target.CONDORCET) else Target.COPELAND
-    aim = Goal.named(goal)
-    Thresholds(Target.named(target), tolerance, confidence)
+        unbeaten = top is None and winner_set(matrix.chances, Target.CONDORCET)
+        target = Target.CONDORCET if unbeaten else Target.COPELAND
+    asked = Thresholds(_target(target), tolerance, confidence, top=top)
+    to_identify = asked.seeks_order or until is not None
+    aim = (Goal.IDENTIFY if to_identify else Goal.REGRET) if goal is None else Goal.named(goal)
     if aim is Goal.IDENTIFY:
-        claim_named(target)
+        claim_for(asked, matrix.size)
+    elif to_identify:
+        raise DuelistError("top, until and the target ranking have no regret: use the goal identify")
+    if until is not None or asked.seeks_order:
+        asked = replace(asked, until="likely" if until is None else until)
     return Settings(
         aim,
-        Target.named(target),
+        asked.target,
         _checkpoints(rounds, horizon, aim, matrix.size),
         whole_number("seed", seed, 0, 2**64 - 1),
         pair_regret,
         float(tolerance),
         float(confidence),
         bool(shuffle),
+        None if top is None else int(top),
+        asked.until,
     )
+
+
+def _target(name: str) -> str:
+    key = Target.BORDA if str(name).strip().lower() == Target.BORDA else target_named(name)
+    return key if key == "ranking" else Target(key)
 
 
 def _checkpoints(asked: Iterable[int] | None, horizon: int, goal: Goal, size: int) -> tuple[int, ...]:

@@ -22,13 +22,12 @@ def average(values: Floats) -> dict[str, Any]:
 
 
 def cost(counts: Floats, budget: int) -> dict[str, Any]:
-    """Of comparisons to certify, which are infinite where the budget ended first."""
+    """Of comparisons to stop, which are infinite where the budget ended first."""
     median, slowest = listed(np.quantile(counts, [0.5, 0.99], method="inverted_cdf"))
     return average(counts) | {
         "mean_at_least": float(counts.clip(max=budget).mean()),
         "median": median,
         "percentile_99": slowest,
-        "certified": float(np.isfinite(counts).mean()),
     }
 
 

@@ -113,7 +113,9 @@ def _cores() -> int:
 
 
 def _regrets(matrix: PreferenceMatrix, settings: Settings) -> Floats:
-    """Zero for exactly the winners."""
+    """Zero for exactly the winners, of which a ranking or a top k has none."""
+    if settings.thresholds.seeks_order:
+        return np.ones(matrix.size)
     if settings.goal is Goal.IDENTIFY and settings.target is Target.CONDORCET:
         # Within tolerance there may be a winner to certify where, exactly, there is none.
         exact = ((matrix.chances > 0.5).sum(axis=1) == matrix.size - 1).any()
@@ -126,7 +128,7 @@ def _result(matrix: PreferenceMatrix, sheets: dict[str, _Sheet]) -> Result:
     experiment = next(iter(sheets.values())).experiment
     winners = np.flatnonzero(experiment.regrets == 0).tolist()
     accepted = set(winners)
-    if experiment.settings.goal is Goal.IDENTIFY:
+    if experiment.settings.goal is Goal.IDENTIFY and not experiment.settings.thresholds.seeks_order:
         guessed = np.unique([sheet.measures["guesses"] for sheet in sheets.values()]).tolist()
         accepted.update(tolerated(matrix.chances, experiment.settings.thresholds, set(guessed) - accepted))
     names = tuple(matrix.options[winner] for winner in winners)

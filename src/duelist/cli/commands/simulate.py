@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from duelist.checks import given
-from duelist.cli.common import AsJson, Confidence, Jobs, Tolerance, print_json
+from duelist.cli.common import AsJson, Confidence, Jobs, Tolerance, Top, Until, print_json
 from duelist.errors import DuelistError
 
 
@@ -25,13 +25,16 @@ def command(
     ],
     policy: Annotated[
         list[str] | None,
-        _option("Such as rucb, rucb:alpha=0.51,1 or mine.py:Class. [default: witness]", "NAME..."),
+        _option("Such as rucb, rucb:alpha=0.51,1 or mine.py:Class. [default: witness, or likely]", "NAME..."),
     ] = None,
     target: Annotated[
-        str | None, _option("What winner means. [default: condorcet if there is one, else copeland]")
+        str | None,
+        _option("ranking, or what winner means. [default: condorcet if there is one, else copeland]"),
     ] = None,
+    top: Top = None,
+    until: Until = None,
     goal: Annotated[
-        str | None, _option("regret, or identify to stop at a certificate. [default: regret]")
+        str | None, _option("regret, or identify to stop at an answer. [default: regret for a winner]")
     ] = None,
     horizon: Annotated[float | None, _option("Duels in a run, such as 1e6. [default: 100000]", "N")] = None,
     runs: Annotated[float | None, _option("Runs of each policy on each matrix. [default: 20]", "N")] = None,
@@ -56,7 +59,7 @@ def command(
     settings = _grid(matrices, policy or [])
     settings |= given(target=target, goal=goal, horizon=horizon, runs=runs, seed=seed, shuffle=shuffle)
     settings |= given(pair_regret=pair_regret, tolerance=tolerance, confidence=confidence)
-    settings |= given(jobs=jobs, scheduler=scheduler, out=out)
+    settings |= given(top=top, until=until, jobs=jobs, scheduler=scheduler, out=out)
     with ExitStack() as stack:
         if address := settings.pop("scheduler", None):
             settings["executor"] = stack.enter_context(dask_executor(address))

@@ -1,0 +1,57 @@
+"""When a run that identifies stops, and what it then answers. The rules are those of a live study."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from duelist.arrays import Floats, Ints
+from duelist.model.stopping import next_check
+from duelist.policies.protocol import Setup
+from duelist.proof.ledger import Ledger
+from duelist.verdict.likely import likely_answer
+from duelist.verdict.naming import named_winner
+
+
+class Guess(NamedTuple):
+    first: int
+    """The winner, or the first of a ranking or a top k."""
+    tiers: Ints
+
+
+class Stopping:
+    def __init__(self, setup: Setup) -> None:
+        self._thresholds = setup.thresholds
+        self._ledger = Ledger(setup.size, setup.thresholds, setup.most_pairs)
+        self._likely = False
+        self.until_check = setup.size if setup.thresholds.until == "likely" else math.inf
+        """How many more duels may come before the model must be asked."""
+
+    def add(self, duels: Floats) -> int:
+        """Count duels up to the first certificate, and say how many were counted."""
+        counted, pairs = self._ledger.add(duels, until_certified=True), self._ledger.pairs
+        self.until_check -= counted
+        if self.until_check <= 0 and not self.certified:
+            chance, confidence = likely_answer(pairs, self._thresholds).chance, self._thresholds.confidence
+            self._likely, played = chance >= confidence, round(pairs.now.duels)
+            self.until_check = next_check(played, chance, confidence) - played
+        return counted
+
+    @property
+    def certified(self) -> bool:
+        return self._ledger.certified() is not None
+
+    @property
+    def stopped(self) -> bool:
+        return self._likely or self.certified
+
+    def guess(self) -> Guess:
+        ledger, thresholds = self._ledger, self._thresholds
+        if not thresholds.seeks_order and (self.certified or thresholds.until == "certified"):
+            winner = named_winner(ledger)
+            return Guess(winner, (np.arange(ledger.pairs.size) != winner).astype(int))
+        answer = likely_answer(ledger.pairs, thresholds)
+        if self.certified:
+            ledger.certified(answer.order)
+        tiers = answer.tiers if (proven := ledger.tiers()) is None else proven
+        return Guess(answer.order[tiers[answer.order].argmin()], tiers)
