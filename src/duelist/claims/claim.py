@@ -24,6 +24,8 @@ from duelist.evidence.witness import OUTRIGHT, Witness
 
 # The part of the error budget that is kept for a list of options that changes midway.
 _RESERVE = 0.02
+# The part of an order's budget that is kept for cycles, and for the larger top that one can force.
+_FOR_CYCLES = 0.1
 
 
 def usual_odds(size: int) -> tuple[float, float, float]:
@@ -73,12 +75,17 @@ class OrderClaim:
     tolerated: Callable[[Floats, Ints, int], bool]
     """Given a matrix with ½ for each pair within tolerance, and tiers that it keeps: whether no more options
     share a tier than a cycle can account for."""
+    edges_at_risk: Callable[[int, int], int]
+    """Among this many options, a list of so many false edges can hold one of every wrong direct witness."""
     most_options: int
     """That a study can work toward a certificate for."""
 
     def bars(self, size: int, thresholds: Thresholds) -> Floats:
-        """One bar for every pair. A cycle's is twice that, since a tie can be falsely won either way."""
-        bars = _bars(np.full(3, max(size * (size - 1) / 2, 1)), size, thresholds)
+        """As for a `Claim`. docs/guarantee.md shows that the errors add up."""
+        direct = max(self.edges_at_risk(size, thresholds.top or 0), 1) / (1 - _FOR_CYCLES)
+        full = max(size * (size - 1) / 2, 1) / _FOR_CYCLES
+        bars = _bars(np.array([direct, full, full]), size, thresholds)
+        # An exact tie can be falsely won either way.
         bars[OUTRIGHT] += math.log(2)
         return bars
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from duelist.arrays import Floats, Ints
 from duelist.compiling import compiled
-from duelist.evidence.witness import FULL, OUTRIGHT, Witness, add_edge, begin
+from duelist.evidence.witness import OUTRIGHT, Witness, add_edge, begin
 
 REFUTED = math.inf
 EVERY_TIER = -1
@@ -76,14 +76,14 @@ def gather_cycles(ordering: Ordering) -> None:
 
 
 @compiled
-def list_edges(ordering: Ordering, joined: int, witness: Witness) -> None:
-    """Each win over a lower tier, and the significant wins within the tier that a cycle has `joined`."""
+def list_edges(ordering: Ordering, joined: int, bar: int, witness: Witness) -> None:
+    """Each win over a lower tier, at this bar, and the significant wins in the tier that is `joined`."""
     order, tier = ordering.order, ordering.tier
     begin(witness, order[0])
     for place, upper in enumerate(order):
         for lower in order[place + 1 :]:
             if tier[upper] != tier[lower]:
-                add_edge(witness, upper, lower, FULL)
+                add_edge(witness, upper, lower, bar)
             elif joined == EVERY_TIER or joined == tier[upper]:
                 if ordering.cost[lower, upper] == REFUTED:
                     add_edge(witness, upper, lower, OUTRIGHT)

@@ -7,7 +7,7 @@ from duelist.claims.claim import OrderClaim
 from duelist.claims.ordering import EVERY_TIER, LEAST_SAVING, Ordering, list_edges
 from duelist.claims.tiers import cycle_edges, edges_between, groups_of, last_cycle, options_above
 from duelist.compiling import compiled
-from duelist.evidence.witness import Witness
+from duelist.evidence.witness import DIRECT, Witness
 
 _MOST_SWEEPS = 8
 
@@ -18,11 +18,16 @@ def prove(edges: Ints, preferred: Ints, top: int) -> Ints | None:
         if (cycle := cycle_edges(edges, groups.of_option == group)) is None:
             return None
         parts.append(cycle)
-    return np.vstack([edges_between(edges, groups.of_option), *parts])
+    return np.vstack([edges_between(edges, groups.of_option, DIRECT), *parts])
 
 
 def tiers(witness: Ints, size: int, top: int) -> Ints:
     return np.unique(options_above(witness, size), return_inverse=True)[1]
+
+
+def edges_at_risk(size: int, top: int) -> int:
+    """An order that breaks a chain of wins breaks one of its links, and this many links give every chain."""
+    return max(size * size // 4, 2 * size - 3)
 
 
 def tolerated(loose: Floats, tiers: Ints, top: int) -> bool:
@@ -46,7 +51,7 @@ def plan(ordering: Ordering, top: int, witness: Witness) -> None:
             break
     for option in order:
         ordering.tier[option] = ordering.cycle[option]
-    list_edges(ordering, EVERY_TIER, witness)
+    list_edges(ordering, EVERY_TIER, DIRECT, witness)
 
 
 @compiled
@@ -74,5 +79,6 @@ CLAIM = OrderClaim(
     plan,
     tiers,
     tolerated,
+    edges_at_risk,
     most_options=300,
 )

@@ -6,7 +6,7 @@ import numpy as np
 
 from duelist.arrays import Flags, Floats, Ints
 from duelist.evidence.proven import Proven
-from duelist.evidence.witness import FULL, OUTRIGHT
+from duelist.evidence.witness import DIRECT, OUTRIGHT
 from duelist.tournament.solutions import winner_set
 from duelist.tournament.targets import Target
 
@@ -23,7 +23,7 @@ class Groups(NamedTuple):
 def proven_edges(proven: Proven) -> Ints:
     """Rows of (winner, loser, bar)."""
     options, cleared = proven.pairs.options, proven.cleared[: proven.pairs.now.rows + 1]
-    rows, sides = np.nonzero(cleared >= FULL)
+    rows, sides = np.nonzero(cleared >= DIRECT)
     return np.column_stack([options[rows, sides], options[rows, 1 - sides], cleared[rows, sides]])
 
 
@@ -76,10 +76,10 @@ def cycle_edges(edges: Ints, members: Flags) -> Ints | None:
     return inner[used]
 
 
-def edges_between(edges: Ints, tiers: Ints) -> Ints:
-    """The wins over lower tiers, each of which needs only the full bar."""
+def edges_between(edges: Ints, tiers: Ints, bar: int) -> Ints:
+    """The wins over lower tiers, marked with the bar that they need."""
     downward = edges[tiers[edges[:, 0]] < tiers[edges[:, 1]]]
-    downward[:, 2] = FULL
+    downward[:, 2] = bar
     return downward
 
 
@@ -91,4 +91,4 @@ def last_cycle(loose: Floats, members: Flags) -> int:
 
 def options_above(witness: Ints, size: int) -> Ints:
     """How many options a witness puts in higher tiers than each."""
-    return np.bincount(witness[witness[:, 2] == FULL, 1], minlength=size)
+    return np.bincount(witness[witness[:, 2] != OUTRIGHT, 1], minlength=size)

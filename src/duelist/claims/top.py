@@ -1,17 +1,19 @@
 """A top k's witness is each member's win over each outsider.
 
 Where a cycle straddles the k-th place, the answer is the smallest larger set. Its witness then also holds
-that cycle, and the wins over it of the members above it, of which there are fewer than k.
+that cycle, and the wins over it of the members above it, of which there are fewer than k. All its wins
+need the full bar.
 """
 
 import numpy as np
 
 from duelist.arrays import Flags, Floats, Ints
+from duelist.claims import ranking
 from duelist.claims.claim import OrderClaim
 from duelist.claims.ordering import LEAST_SAVING, Ordering, list_edges
 from duelist.claims.tiers import Groups, cycle_edges, edges_between, groups_of, last_cycle, options_above
 from duelist.compiling import compiled, inlined
-from duelist.evidence.witness import Witness
+from duelist.evidence.witness import DIRECT, FULL, OUTRIGHT, Witness
 
 _ABOVE, _STRADDLING, _OUTSIDE = range(3)
 # Choosing among groups that are proven both ways is NP-hard, though seldom are there more than a few.
@@ -23,14 +25,18 @@ def prove(edges: Ints, preferred: Ints, top: int) -> Ints | None:
     groups = groups_of(edges, preferred)
     nobody = np.zeros(len(groups.sizes), bool)
     if (members := _upper_groups(groups, nobody, nobody, top, top)) is not None:
-        return edges_between(edges, np.where(members, _ABOVE, _OUTSIDE)[groups.of_option])
+        return edges_between(edges, np.where(members, _ABOVE, _OUTSIDE)[groups.of_option], DIRECT)
+    edges = edges[edges[:, 2] >= FULL]
+    if not (edges[:, 2] == OUTRIGHT).any():
+        return None
+    groups = groups_of(edges, preferred)
     for group in np.flatnonzero(groups.sizes > 1):
-        itself, fewest = np.arange(len(nobody)) == group, top + 1 - groups.sizes[group]
+        itself, fewest = np.arange(len(groups.sizes)) == group, top + 1 - groups.sizes[group]
         forced = groups.precedes[:, group] & ~itself
         above = _upper_groups(groups, forced, groups.precedes[group], fewest, top - 1)
         if above is not None and (cycle := cycle_edges(edges, groups.of_option == group)) is not None:
             tier = np.select([above, itself], [_ABOVE, _STRADDLING], _OUTSIDE)
-            return np.vstack([edges_between(edges, tier[groups.of_option]), cycle])
+            return np.vstack([edges_between(edges, tier[groups.of_option], FULL), cycle])
     return None
 
 
@@ -54,6 +60,11 @@ def tiers(witness: Ints, size: int, top: int) -> Ints:
     return (options_above(witness, size) >= top).astype(int)
 
 
+def edges_at_risk(size: int, top: int) -> int:
+    """Of any k options that beat a member, one is an outsider. The same holds from the outsiders' side."""
+    return min(size * min(top, size - top), ranking.edges_at_risk(size, 0))
+
+
 def tolerated(loose: Floats, tiers: Ints, top: int) -> bool:
     members = tiers == 0
     return bool(members.sum() - last_cycle(loose, members) < top <= members.sum())
@@ -69,7 +80,8 @@ def plan(ordering: Ordering, top: int, witness: Witness) -> None:
     for _ in range(_MOST_SWAPS):
         if not _swap(ordering, top):
             break
-    list_edges(ordering, _STRADDLING, witness)
+    widened = ordering.tier[order[top]] == _STRADDLING
+    list_edges(ordering, _STRADDLING, FULL if widened else DIRECT, witness)
 
 
 @compiled
@@ -110,5 +122,6 @@ CLAIM = OrderClaim(
     plan,
     tiers,
     tolerated,
+    edges_at_risk,
     most_options=1000,
 )

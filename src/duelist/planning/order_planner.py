@@ -13,7 +13,7 @@ from duelist.compiling import Kernel, compiled
 from duelist.evidence.betting import STRICT, bets_for, log_wealth
 from duelist.evidence.pairs import Pairs, row_of
 from duelist.evidence.thresholds import Thresholds
-from duelist.evidence.witness import FULL, REFUTING, Witness, new_witness, set_edges
+from duelist.evidence.witness import DIRECT, REFUTING, Witness, new_witness, set_edges
 from duelist.model.pair_guess import Model, guess, new_model
 from duelist.planning.appraisal import FULL_FIT, fit, forecast
 from duelist.planning.edge_costs import DUELS, Aim, Pricing, edge_cost
@@ -56,7 +56,7 @@ def reorder(planner: OrderPlanner) -> None:
                 cost[a, b] = REFUTED
             elif a != b:
                 guessed = guess(planner.model, pairs, a, b, row)
-                cost[a, b] = min(edge_cost(pricing, a, b, row, guessed, False)[1], MOST_COST)
+                cost[a, b] = min(edge_cost(pricing, a, b, row, guessed, False)[0], MOST_COST)
     gather_cycles(planner.ordering)
     plan_order(planner.claim, planner.ordering, planner.top, planner.witness)
 
@@ -88,7 +88,8 @@ def order_forecasts(planner: OrderPlanner) -> Floats:
     stands_for = np.ones(len(forecasts))
     if not len(planner.ordering.order):
         upper, lower, stands_for = _sampled_places(len(order), planner.top)
-        set_edges(planner.witness, order[0], np.column_stack([order[upper], order[lower], 0 * upper + FULL]))
+        edges = np.column_stack([order[upper], order[lower], np.full(len(upper), DIRECT)])
+        set_edges(planner.witness, order[0], edges)
     _run(planner, 0, forecasts)
     forecasts[: len(stands_for), 0] *= stands_for
     return forecasts

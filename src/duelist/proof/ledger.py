@@ -168,7 +168,7 @@ def _may_hold_order(book: Book) -> bool:
     book.now.unsearched = True
     for option in range(book.proven.pairs.size):
         may_be_in_cycle = wins[OUTRIGHT, option] > 0 and losses[OUTRIGHT, option] > 0
-        if wins[FULL, option] + losses[FULL, option] < book.now.fewest_edges and not may_be_in_cycle:
+        if wins[DIRECT, option] + losses[DIRECT, option] < book.now.fewest_edges and not may_be_in_cycle:
             return False
     return True
 
