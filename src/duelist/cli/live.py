@@ -14,7 +14,7 @@ from rich.text import Text
 from duelist.errors import DuelistError
 from duelist.study.reports import Progress
 from duelist.study.study import Study
-from duelist.wording import counted, listing, printable
+from duelist.wording import counted, estimated, listing
 
 _SECONDS_BETWEEN_LOG_LINES = 10.0
 _SECONDS_TO_FINISH_DRAWING = 5.0
@@ -30,16 +30,17 @@ def spending(progress: Progress, budget: int | None = None) -> str:
 
 
 def status_lines(study: Study) -> list[str]:
-    verdict = study.verdict()
-    remaining = (
-        "unknown" if verdict.remaining is None else f"about {counted(verdict.remaining, 'comparison')}"
-    )
-    return [
-        f"Leader: {printable(verdict.winner)}",
-        f"Contenders: {listing(verdict.contenders)}",
-        f"Spent: {spending(study.progress(), study.budget)}",
-        f"Remaining: {remaining}",
-    ]
+    verdict, spent = study.verdict(), f"Spent: {spending(study.progress(), study.budget)}"
+    if not verdict.comparisons:
+        return [spent]
+    sought = "Order" if verdict.target == "ranking" else "Top" if study.settings.top else "Leader"
+    lines = [f"{sought}: {listing(verdict.top)}", f"Chance that this is right: {estimated(verdict.chance)}"]
+    if verdict.target != "ranking":
+        lines.append(f"Contenders: {listing(verdict.contenders)}")
+    lines.append(spent)
+    if study.settings.until == "certified" and verdict.remaining is not None:
+        lines.append(f"Remaining: about {counted(verdict.remaining, 'comparison')}")
+    return lines
 
 
 @contextmanager
