@@ -34,7 +34,7 @@ def play(duel: duelist.Duel) -> object:
 if __name__ == "__main__":
     verdict = duelist.rank(HOLDS_AT, play, budget=5000, seed=1)
     print(verdict, end="\n\n")
-    for row in verdict.ranking:
+    for row in verdict.ranking[0]:
         print(
             f"{row.option:12} rank {row.rank_low} to {row.rank_high}, {row.chance_best:4.0%} to be the best"
         )

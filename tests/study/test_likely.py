@@ -27,7 +27,7 @@ def by_strength(strengths, seed=0):
 
 
 def order_of(verdict):
-    return [row.option for row in verdict.ranking]
+    return list(verdict.top)
 
 
 @pytest.mark.parametrize("workers", [1, 6])

@@ -33,7 +33,7 @@ def unkept_ending(journal: Journal) -> tuple[Kind, dict[str, Any]] | None:
     if state.certificate or state.likely or state.stopped or not is_finished(journal):
         return None
     if state.settings.until == "likely" and (answer := likely_rule(journal).answer):
-        return "likely", {"answer": answer}
+        return "likely", {"answer": answer._asdict()}
     reason = "no option beats all others" if stopping(journal).impossible else rule_for(journal).obstacle
     return ("stopped", {"reason": reason}) if reason else None
 

@@ -5,7 +5,6 @@ The model is asked only now and then, since each check fits it afresh. A certifi
 
 from collections import deque
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from duelist.model.stopping import first_check, next_check
 from duelist.study.events import Event
 from duelist.study.state import Pair, StudyState
 from duelist.study.stopping import TOO_MANY_MISSED, Stopping
-from duelist.verdict.likely import LikelyAnswer, likely_answer
+from duelist.verdict.likely import KeptAnswer, LikelyAnswer, likely_answer
 
 # The open pairs are given up once they hold less than this part of the doubt that the closed ones hold.
 _NEGLIGIBLE = 0.25
@@ -32,11 +31,11 @@ class LikelyStopping:
         self._state, self._proof = state, proof
         self._duels = state.comparisons + state.reused.total()
         self._checked_at, self._due_at = -1, first_check(len(state.active), state.thresholds)
-        self._hopeful = self._stuck = False
+        self._hopeful = self._stuck = self._among_cycles = False
         self._doubtful: deque[Pair] = deque()
         """Open pairs to play in turn, as of the last check."""
-        self.answer: dict[str, Any] | None = None
-        """The `order`, `tiers` and `chance` of an answer that has reached the confidence."""
+        self.answer: KeptAnswer | None = None
+        """One that has reached the confidence."""
 
     def follow(self, event: Event, was_pending: bool) -> None:
         if self._state.changes:
@@ -72,7 +71,10 @@ class LikelyStopping:
         )
 
     def redirect(self, pair: Pair) -> Pair:
-        """The pair that a policy chose or, if that is closed, a doubtful one that is open."""
+        """The pair that a policy chose, or a better one. A policy knows nothing of cases and missed duels."""
+        if self._among_cycles and self._state.settings.goal == "identify":
+            # A winner among cycles may be weak by its strength, and then the model would overlook it.
+            pair = self._proof.toward_certificate(pair)
         if not self._proof.obstructed or not self._proof.is_closed(pair) or self.settled:
             return pair
         if not (better := self._next_doubtful()):
@@ -93,13 +95,13 @@ class LikelyStopping:
         answer = self._answer_from(replace(tallies, count=tallies.count * (tallies.status != PENDING)))
         self._hopeful = answer.chance >= confidence
         self._checked_at, self._due_at = self._duels, next_check(self._duels, answer.chance, confidence)
+        self._among_cycles = not state.thresholds.seeks_order and answer.leader_is_beaten
         self._weigh_closed_pairs(answer)
         if self._hopeful and state.pending:
             # As in a verdict, each pending duel now counts against the answer.
             answer = self._answer_from(tallies)
         if answer.chance >= confidence:
-            order, tiers = answer.order.tolist(), answer.tiers.tolist()
-            self.answer = {"order": order, "tiers": tiers, "chance": answer.chance}
+            self.answer = KeptAnswer(answer.order.tolist(), answer.tiers.tolist(), answer.chance)
 
     def _answer_from(self, tallies: Tallies) -> LikelyAnswer:
         thresholds = self._state.thresholds

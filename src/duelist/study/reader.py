@@ -16,6 +16,7 @@ from duelist.study.journal import Journal
 from duelist.study.settings import Settings
 from duelist.study.storage.errors import Forbidden, again_if_overtaken
 from duelist.verdict.decide import decide
+from duelist.verdict.likely import KeptAnswer
 from duelist.verdict.verdict import Verdict
 
 
@@ -30,9 +31,11 @@ class Reader:
         with self._journal.reading() as state:
             reason = why_stopped(self._journal)
             evidence = state.tallies(), state.thresholds, list(notes_on(state)), kept_certificate(state)
-        verdict = decide(*evidence)
-        # A late answer can still bring a certificate.
-        if not reason or verdict.certified or verdict.impossible:
+            likely = KeptAnswer(**state.likely) if state.likely else None
+        verdict = decide(*evidence, likely)
+        # A late answer can still bring what the study sought.
+        found = verdict.certified or (self.settings.until == "likely" and verdict.likely)
+        if not reason or found or verdict.impossible:
             return verdict
         return replace(verdict, out_of_reach=True, notes=(*verdict.notes, f"Stopped: {reason}."))
 

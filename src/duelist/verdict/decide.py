@@ -18,9 +18,10 @@ from duelist.evidence.witness import FULL, edges_of
 from duelist.planning.planner import likeliest_first, new_planner
 from duelist.proof.ledger import Ledger
 from duelist.verdict.contenders import not_ruled_out
-from duelist.verdict.likely import LikelyAnswer, likely_answer
+from duelist.verdict.likely import KeptAnswer, LikelyAnswer, likely_answer
 from duelist.verdict.next_steps import NO_ROWS, next_steps
 from duelist.verdict.verdict import Verdict
+from duelist.wording import estimated
 
 
 class Certificate(NamedTuple):
@@ -30,9 +31,13 @@ class Certificate(NamedTuple):
 
 
 def decide(
-    tallies: Tallies, thresholds: Thresholds, notes: Iterable[str] = (), kept: Certificate | None = None
+    tallies: Tallies,
+    thresholds: Thresholds,
+    notes: Iterable[str] = (),
+    kept: Certificate | None = None,
+    kept_answer: KeptAnswer | None = None,
 ) -> Verdict:
-    """`kept` is a certificate that a study reached before, which later duels do not undo."""
+    """`kept` and `kept_answer` are what a study reached before, which later duels do not undo."""
     names = tallies.options
     if not 0 < len(names) <= MAX_OPTIONS:
         raise DuelistError(f"a verdict takes from 1 to {MAX_OPTIONS:,} options, not {len(names):,}")
@@ -41,6 +46,10 @@ def decide(
     significant = ledger.significant_wins()
     certificate = _certificate(ledger, model, kept)
     impossible = not certificate and ledger.impossible()
+    if kept_answer and not certificate and not impossible and model.chance < thresholds.confidence:
+        now = estimated(model.chance_of(np.array(kept_answer.tiers)))
+        notes = *notes, f"The chance is as the study finished. With the duels since, it is {now}."
+        model.keep(kept_answer)
     if certificate:
         tiers, edges, needed = _proven_tiers(ledger, certificate), certificate.edges, NO_ROWS
     else:

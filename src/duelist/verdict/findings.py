@@ -107,7 +107,7 @@ class Findings:
     @cached_property
     def chance(self) -> float:
         """The model's probability that the answer is right, within tolerance."""
-        chance = self.model.chance_of(self.tier_numbers)
+        chance = self.model.chance_of(self.tier_numbers) if self.certified else self.model.chance
         # The model tries only some of the ways to win among cycles, and a certificate has found one.
         return max(chance, self.confidence) if self.certified and not self.is_direct else chance
 
