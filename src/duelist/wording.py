@@ -47,9 +47,12 @@ def roughly(count: int) -> int:
 
 
 def score_line(wins: float, ties: float, losses: float) -> str:
-    """Such as "23–20 with 48 ties"."""
+    """Such as "23–20 with 48 ties" or, where outcomes were shares, "66% of 60"."""
     if not wins + ties + losses:
         return "never compared"
+    if any(round(count, 6) % 1 for count in (wins, ties, losses)):
+        # Shares and averaged repeats would otherwise read as ties that never happened.
+        return f"{(wins + ties / 2) / (wins + ties + losses):.0%} of {amount(wins + ties + losses)}"
     return f"{amount(wins)}–{amount(losses)}" + (f" with {counted(ties, 'tie')}" if ties else "")
 
 

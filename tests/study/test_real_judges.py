@@ -3,12 +3,15 @@
 import random
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pytest
 
 import duelist
 from duelist import SKIP, NothingToAsk, Study
+from duelist.api.exporting import export
+from duelist.judges.failures import JudgeError
 from tests.study.judging import NAMES, ladder, play, play_out, reopened
 
 
@@ -207,3 +210,33 @@ def test_a_case_that_every_voter_skips_does_not_hold_up_the_others():
         duel = study.ask(str(voter), unseen=True)
         study.tell(duel, "a" if duel.case else SKIP)
     assert Counter(entry.case for entry in study.history()) == dict.fromkeys(range(4), 3)
+
+
+@pytest.mark.parametrize("workers", [1, 4])
+def test_a_run_with_a_bad_key_spoils_nothing(tmp_path, monkeypatch, workers):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+    key = {}
+    run = partial(
+        duelist.find_winner, ["a", "b"], lambda _: key["a"], cases=range(12), storage=tmp_path / "s"
+    )
+    for _ in range(2):
+        with pytest.raises(JudgeError, match="KeyError"):
+            run(workers=workers)
+    key["a"] = "a"
+    verdict = run()
+    assert verdict.certified and "count against" not in str(verdict)
+    with (tmp_path / "duels.csv").open("w") as file:
+        export(Study.open(tmp_path / "s"), file)
+    assert duelist.analyze(tmp_path / "duels.csv").certified
+
+
+def test_given_cases_take_no_earlier_results_on_others():
+    earlier = play_out(Study(["a", "b"], cases=range(60), scope="given", seed=0), lambda _: "a")
+    assert str(earlier).startswith("For these 60 cases only")
+    assert Study(["a", "b"], cases=range(60), scope="given", earlier=earlier).finished
+    with pytest.raises(duelist.DuelistError, match="other cases"):
+        Study(["a", "b"], cases=["q", "r"], scope="given", earlier=earlier)
+
+
+def test_more_cases_are_not_asked_for_while_most_are_unused():
+    assert not duelist.find_winner(12, by_case, cases=range(60), budget=100, seed=0).more_needed

@@ -72,7 +72,8 @@ def _tallies(
         case = cases.setdefault(cells.get("case", ""), len(cases))
         role, voter = voters.get(duel.row, (None, None))
         event = Event(0, kind, 0.0, None, *shown, case, voter, role, duel.share)  # type: ignore[arg-type]
-        if kind != "retracted" and (result := result_of(event, bool(cells.get("retried")))):
+        counts = kind != "retracted" and not cells.get("excused")
+        if counts and (result := result_of(event, bool(cells.get("retried")))):
             results[result] += 1
     labels = list(cases) if case_count or any(cases) else []
     labels += [f"undrawn case {each}" for each in range(len(labels), case_count)]

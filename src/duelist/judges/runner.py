@@ -60,11 +60,13 @@ class Runner:
             workers = 1
         self._study, self._retries, self._name, self._after_call = study, retries, name, after_call
         self._workers = Workers(judge, workers, timeout)
+        self._most_failures = 8 + 2 * workers
         self._reader = AnswerReader(study.options)
         self._stalling = Stalling(study) if study.budget is None else None
         self._lost = LostDuels(study, name)
         self._others_pending = {duel.id for duel in study.pending() if duel.judge != name}
         self._outage, self._failures = Outage(study.location), Streaks()
+        self._failed_in_a_row: list[Duel] = []
         self._unstored: deque[Reply] = deque()
         self._to_retry: deque[Call] = deque()
         self._called = self._answered = False
@@ -182,17 +184,19 @@ class Runner:
             self._study.tell(duel, answer)
         self._answered = True
         self._failures.end(duel)
+        self._failed_in_a_row.clear()
         if self._stalling and not self._stop_reason:
             self._stop_reason = self._stalling.reason_after(duel, answer)
 
     def _store_failure(self, call: Call, error: BaseException) -> None:
         self._study.fail(call.duel, f"{type(error).__name__}: {error}")
+        self._failed_in_a_row.append(call.duel)
         if self._judge_at_fault:
             return
         self._error, streak = error, self._failures.extend(call.duel)
         if isinstance(error, UnusableAnswer):
             self._give_up("the judge's answer cannot be used")
-        elif streak >= 8 + 2 * self._workers.count:
+        elif streak >= self._most_failures:
             self._give_up(f"the judge failed {streak} times in a row")
         elif call.attempt < self._retries:
             delay = 0.0 if streak < 3 else min(0.005 * 2 ** min(streak, 10), 4.0)
@@ -204,7 +208,15 @@ class Runner:
     def _interrupt(self, interruption: BaseException | None = None) -> None:
         self.interruption, self._stop_reason = interruption or KeyboardInterrupt(), "it was interrupted"
 
+    def _excuse_an_outage(self) -> None:
+        """A judge that fails every call is down or set up wrongly, which says nothing of the options."""
+        failed = self._failed_in_a_row
+        if self._judge_at_fault and (len(failed) >= self._most_failures or not self._answered):
+            for duel in failed:
+                self._study.excuse(duel)
+
     def _conclude(self) -> Verdict:
+        self._excuse_an_outage()
         verdict = self._study.verdict()
         if self._study.stored and not self._called:
             verdict = from_storage(verdict)

@@ -69,7 +69,8 @@ def notes_on(state: StudyState) -> Iterator[str]:
             "another option may be better on any one of them."
         )
     if settings.earlier:
-        yield f"Comparisons taken from earlier results: {settings.earlier['comparisons']:,}."
+        taken = settings.earlier["comparisons"]
+        yield f"Comparisons taken from earlier results, as if this study's judge had made them: {taken:,}."
     if retired := len(state.names) - len(state.active):
         yield f"Options retired or left out, whose results are not used: {retired:,}."
     if repeats := sum(times for result, times in state.reused.items() if result.share is not None):

@@ -61,6 +61,11 @@ class Event(NamedTuple):
     def told(self) -> bool:
         return self.kind in ("answered", "skipped")
 
+    @property
+    def excused(self) -> bool:
+        """Whether this marks a failed duel as one that the judge was in no state to answer."""
+        return self.fields is not None and "excused" in self.fields
+
     def field(self, name: str) -> Any:
         return (self.fields or {})[name]
 

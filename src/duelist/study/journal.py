@@ -150,6 +150,6 @@ class Journal:
     def _summarize(self) -> None:
         """Save the state now and then, so that opening a study reads only its latest events."""
         behind = self.state.seq - self._summarized
-        if behind >= EVENTS_PER_SUMMARY and behind >= 4 * self.state.size:
+        if behind >= EVENTS_PER_SUMMARY and behind >= 2 * self.state.size:
             self.store.summarize(self.state.summary)
             self._summarized = self.state.seq

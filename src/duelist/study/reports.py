@@ -49,6 +49,8 @@ class Entry(NamedTuple):
     role: Role | None
     retried: bool
     """Whether a call failed and the duel was asked again."""
+    excused: bool
+    """Whether it failed while the judge was down, and so counts against neither option."""
 
 
 class Basis(NamedTuple):
@@ -124,6 +126,7 @@ def entry_of(state: StudyState, event: Event) -> Entry:
         event.cost,
         event.role,
         event.duel in state.retried,
+        event.excused,
     )
 
 

@@ -23,7 +23,7 @@ class Result(NamedTuple):
 
 
 def result_of(event: Event, failed_before: bool = False) -> Result | None:
-    """How a duel stands after this event. None for an option against itself, or a voter who left.
+    """How a duel stands after this event. None if it counts for nothing, as when its voter left.
 
     A duel that failed stays missed though another call answers it: the first may have gone the other way.
     """
@@ -31,7 +31,7 @@ def result_of(event: Event, failed_before: bool = False) -> Result | None:
         status = PENDING
     elif event.share is not None:
         status = MISSED if failed_before else ANSWERED
-    elif event.role and event.kind != "skipped":
+    elif event.excused or (event.role and event.kind != "skipped"):
         return None
     elif event.role:
         status = ABSTAINED

@@ -11,7 +11,7 @@ from duelist.arrays import Name
 from duelist.errors import DuelistError
 from duelist.evidence.tallies import Tallies
 from duelist.evidence.thresholds import Thresholds
-from duelist.study.case_labels import label_of
+from duelist.study.case_labels import label_of, loosely
 from duelist.study.draws import draw
 from duelist.study.earlier import restored
 from duelist.study.events import Event, unordered
@@ -90,9 +90,22 @@ class StudyState:
         self._index()
         numbers = np.array([self.numbers[name] for name in earlier["options"]])
         self.earlier = restored(earlier).among(tuple(self.names), numbers)
+        if self.settings.scope == "given" and self.case_labels:
+            self._require_the_same_cases(self.earlier)
         self.comparisons = earlier["comparisons"]
         # They may come from a study with the same seed, whose draws must not be repeated as fresh evidence.
         self.seed = draw(self.seed, earlier["parts"])
+
+    def _require_the_same_cases(self, earlier: Tallies) -> None:
+        given = set(map(loosely, self.case_labels))
+        for part in earlier.parts:
+            if (columns := part.sampled("case")) and all(
+                given != set(map(loosely, c.labels)) for c in columns
+            ):
+                raise DuelistError(
+                    "the earlier results are about other cases, and so prove nothing of the given ones: "
+                    "give the same cases, leave out the earlier results, or use the general scope"
+                )
 
     def _index(self) -> None:
         self.numbers = {name: number for number, name in enumerate(self.names)}
@@ -109,7 +122,7 @@ class StudyState:
             case "answered" | "skipped":
                 self._count(event, +1)
             case "failed":
-                self.judges[event.judge].failures += 1
+                self.judges[event.judge].failures += not event.excused
             case "reused":
                 self.draws[event.pair] += 1
                 self._change(self.reused, result_of(event), +1)
@@ -142,8 +155,10 @@ class StudyState:
             self._change(self.results, result_of(before), -1)
             # Only a late answer to an expired duel is known to come from the first call.
             called_again = before.kind == "failed" or (before.kind == "expired" and event.kind == "asked")
-            if called_again and not event.role:
+            if called_again and not (event.role or before.excused):
                 self.retried.add(duel)
+        if event.excused:
+            self.retried.discard(duel)
         self._change(self.results, result_of(event, duel in self.retried), +1)
         if event.kind in ("failed", "expired"):
             self.unanswered[duel] = event

@@ -67,7 +67,10 @@ class Stopping:
             if result.status != PENDING and (places := self._state.placed(event)):
                 self._answers += 1
                 if result.status == MISSED and self._state.settings.skips == "against":
-                    self._news += *places, math.nan, sign
+                    # In a repeat of a case it would only prolong the search for the best guess.
+                    repeat = self._cases is not None and self._cases.passes_made(event.pair) > 1
+                    if not (repeat and event.told and sign > 0):
+                        self._news += *places, math.nan, sign
                     self._any_missed = True
                     self._newly_missed[event.pair] += sign
                 elif result.share is not None:

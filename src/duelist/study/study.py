@@ -141,6 +141,13 @@ class Study(Reader):
                 self._journal.amend(last, "failed", error=_storable(redact(str(error)), _ERROR_LENGTH))
 
     @again_if_overtaken
+    def excuse(self, duel: Duel | int) -> None:
+        """Leave a failed duel out of the evidence, since the judge was down and would have failed any."""
+        with self._journal.writing():
+            if (last := self._latest(duel)).kind == "failed" and not last.excused:
+                self._journal.amend(last, "failed", error=last.error, fields={"excused": True})
+
+    @again_if_overtaken
     def retry(self, duel: Duel | int) -> None:
         """Count one more call for a duel that failed, and await it again, or raise `NothingToAsk`."""
         with self._journal.writing() as state:

@@ -198,7 +198,7 @@ class Findings:
     @cached_property
     def sample_sizes(self) -> dict[str, int]:
         """How many "raters" and "cases" have an answer, where that is known."""
-        return {f"{kind}s": size for kind in KINDS if (size := sample_size(self.tallies, kind))}
+        return {f"{kind}s": size for kind in KINDS if (size := sample_size(self.tallies, kind, self.scope))}
 
     @cached_property
     def more_needed(self) -> dict[str, int]:

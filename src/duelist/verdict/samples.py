@@ -9,10 +9,12 @@ from duelist.evidence.tallies import NOBODY, Tallies
 KINDS = ("rater", "case")
 
 
-def sample_size(tallies: Tallies, kind: str) -> int:
+def sample_size(tallies: Tallies, kind: str, scope: str) -> int:
     """How many have an answer. Of several columns of one kind, the one with the fewest counts."""
     labels: set[str] = set()
     for part in tallies.parts:
+        if (kind, scope, part.order) == ("case", "given", "random") and part.sampled(kind):
+            labels.update(part.sampled(kind)[0].labels)  # A study's answer is about the undrawn ones too.
         answered = ~np.isnan(part.share)
         columns = [
             {sample.labels[code] for code in np.unique(sample.codes[answered]).tolist() if code != NOBODY}
@@ -32,4 +34,6 @@ def shortfall(tallies: Tallies, kind: str, pairs: Pairs, needed: Ints) -> int:
         return 0
     rows = rows_for(pairs, needed[:, 0], needed[:, 1], adding=False)
     used = pairs.shares[:, rows].sum(axis=0) + pairs.missed[rows]
-    return round((needed[:, 2] - np.maximum(len(at_hand) - used, 0)).max(initial=0))
+    lacking = needed[:, 2] - np.maximum(len(at_hand) - used, 0)
+    # While most are unused, a forecast is too rough to say that they will not do.
+    return round(lacking[2 * used >= len(at_hand)].max(initial=0))
