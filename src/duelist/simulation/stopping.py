@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from duelist.arrays import Floats, Ints
-from duelist.model.stopping import next_check
+from duelist.model.stopping import first_check, next_check
 from duelist.policies.protocol import Setup
 from duelist.proof.ledger import Ledger
 from duelist.verdict.likely import likely_answer
@@ -24,7 +24,8 @@ class Stopping:
         self._thresholds = setup.thresholds
         self._ledger = Ledger(setup.size, setup.thresholds, setup.most_pairs)
         self._likely = False
-        self.until_check = setup.size if setup.thresholds.until == "likely" else math.inf
+        asks_model = setup.thresholds.until == "likely"
+        self.until_check = first_check(setup.size, setup.thresholds) if asks_model else math.inf
         """How many more duels may come before the model must be asked."""
 
     def add(self, duels: Floats) -> int:

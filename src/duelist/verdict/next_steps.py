@@ -6,7 +6,7 @@ from duelist.arrays import Ints
 from duelist.claims.claim import OrderClaim
 from duelist.claims.registry import claim_for
 from duelist.evidence.thresholds import Thresholds
-from duelist.evidence.witness import FULL, direct_witness, edges_of
+from duelist.evidence.witness import DIRECT, FULL, direct_witness, edges_of
 from duelist.model.forecast import duels_to_prove
 from duelist.planning.planner import likeliest_first, new_planner, still_needed
 from duelist.proof.ledger import Ledger
@@ -31,7 +31,7 @@ def next_steps(ledger: Ledger, model: LikelyAnswer) -> tuple[Ints, Ints]:
     needed = still_needed(planner)
     # The planner takes a pair that it knows little of to be close, though few pairs are.
     winners, losers, planned = needed.T
-    bar = ledger.proven.bars[FULL]
+    bar = ledger.proven.bars[DIRECT if thresholds.seeks_order else FULL]
     expected = duels_to_prove(model.cautious_posterior, winners, losers, thresholds.tolerance, bar)
     needed[:, 2] = np.minimum(planned, np.ceil(expected))
     if not thresholds.seeks_order and witness.now.leader != leader and likeliest_first(planner)[0] != leader:
