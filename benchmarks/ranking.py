@@ -124,7 +124,7 @@ def stopping(families: dict[str, Family], seeds: range) -> None:
         for name, family in families.items():
             if not all(duelist.winners(family(seed), "condorcet") for seed in seeds[:20]):
                 continue
-            runs = seeds[: max(len(seeds) * 20 // len(family(0)), 2)]
+            runs = seeds[: max(len(seeds) * 10 // len(family(0)), 2)]
             duels, wrong = np.mean([likely_winner(family(seed), seed) for seed in runs], axis=0)
             certify = partial(duelist.simulate, goal="identify", horizon=10**9, rounds=[], runs=1, jobs=1)
             certified = np.mean([certify(family(seed), seed=seed).comparisons["witness"] for seed in runs])
