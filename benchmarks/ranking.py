@@ -32,7 +32,7 @@ from duelist.simulation.loop import Arena, loop_for, new_run
 from duelist.tournament import generators
 
 TOLERANCE, CONFIDENCE = 0.05, 0.95
-LIKELY, ROUND_ROBIN = likely.POLICIES[0], uniform.POLICIES[0]
+LIKELY, ROUND_ROBIN = likely.FOR_ORDERS, uniform.POLICIES[0]
 # The best peer's Kendall's tau after 5, 10, 20 and 50 duels an option: ASAP's, or Swiss pairing's.
 PEER_TAU = {20: (0.723, 0.812, 0.870, 0.922), 200: (0.702, 0.794, 0.864, 0.912)}
 
@@ -107,14 +107,19 @@ class Game:
         return self.chances[np.ix_(order, order)] >= 0.5 - TOLERANCE - 1e-12
 
 
-def likely_winner(chances: Any, seed: int) -> tuple[int, bool]:
-    """The duels that a study spends until a winner is likely, and whether that winner is wrong."""
+def likely_study(chances: Any, seed: int) -> duelist.Verdict:
+    """The verdict of a study that goes on until a winner is likely."""
     rng = np.random.default_rng([seed, 1])
     study = duelist.Study(rng.permutation(len(chances)), until="likely", seed=seed)
     while not study.finished:
         duel = study.ask()
         study.tell(duel, duel.first if rng.random() < chances[duel.first, duel.second] else duel.second)
-    verdict = study.verdict()
+    return study.verdict()
+
+
+def likely_winner(chances: Any, seed: int) -> tuple[int, bool]:
+    """The duels spent until a winner is likely, and whether it loses a pair by more than the tolerance."""
+    verdict = likely_study(chances, seed)
     return verdict.comparisons, chances[verdict.winner].min() < 0.5 - TOLERANCE - 1e-12
 
 

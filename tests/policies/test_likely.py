@@ -5,7 +5,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from benchmarks.ranking import GENERATED, ROUND_ROBIN, Game, likely_winner, question, quirky
+from benchmarks.ranking import GENERATED, ROUND_ROBIN, Game, likely_study, likely_winner, question, quirky
+from duelist import load_matrix
 from duelist.chance import stream
 from duelist.compiling import Kernel
 from duelist.errors import DuelistError
@@ -107,3 +108,8 @@ def test_two_options_have_only_one_pair_to_play():
 def test_a_top_of_every_option_is_refused():
     with pytest.raises(DuelistError, match="top must be from 1 to 2"):
         likely.start(Setup(3, thresholds=question(3)), stream(0))
+
+
+def test_a_winner_among_cycles_is_found_though_it_is_weak_by_strength():
+    chances = load_matrix("hudry").chances
+    assert [likely_study(chances, seed).winner for seed in range(3)] == [0, 0, 0]

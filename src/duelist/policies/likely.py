@@ -39,6 +39,8 @@ _RIVALS, _PARTNERS = 16, 16
 _FEW_WRONG = 0.5
 # A pair this likely to contradict the best order is part of a cycle.
 _SURE = 0.95
+# Once the best leader is this likely to lose to a rival, every option is taken to lose to another.
+_BEATEN = 0.75
 # Weights are raised to this power, so that the heaviest options are nearly always the ones drawn.
 _GREED = 4
 # A refit visits every option and pair, so it comes once for this many of them.
@@ -54,6 +56,7 @@ class Progress(Variables):
     boundary: int = 0
     """The same, but 0 while a cycle crosses that place, since then any pair may decide the answer."""
     sharpening: bool = True
+    leader_is_beaten: bool = False
     until_refit: int = 0
     fitting_steps: int = _REFITTING_STEPS
 
@@ -137,6 +140,9 @@ def _replan(state: Search) -> None:
     reorder(fit, state.order, now.tolerance)
     if now.top == 1:
         promote_winner(fit, state.order, now.tolerance)
+        now.leader_is_beaten = False
+        for rival in state.order[1 : _RIVALS + 1]:
+            now.leader_is_beaten |= doubt(fit, state.order[0], rival, now.tolerance) > _BEATEN
     for place in range(size):
         state.place[state.order[place]] = place
     now.boundary = now.top
@@ -254,18 +260,16 @@ def _urgency(state: Search, a: int, b: int) -> float:
     return _TINY + math.exp(-(score**2) * (1 + pending / worth) / 2) / (worth + pending)
 
 
-POLICIES = (
-    Policy(
-        "likely",
-        "duelist's own",
-        "strengths, with a quirk for each pair",
-        start,
-        select,
-        observe,
-        recommend=recommend,
-        any_order=True,
-        absorb=absorb,
-        make_room=make_room,
-        pend=pend,
-    ),
+FOR_ORDERS = Policy(
+    "likely",
+    "duelist's own",
+    "strengths, with a quirk for each pair",
+    start,
+    select,
+    observe,
+    recommend=recommend,
+    any_order=True,
+    absorb=absorb,
+    make_room=make_room,
+    pend=pend,
 )

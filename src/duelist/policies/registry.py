@@ -12,7 +12,7 @@ from duelist.policies.protocol import Policy, Setup
 # Each file lists its policies in POLICIES, and is imported only when one of them is asked for.
 _FILES = {
     "witness": "witness",
-    "likely": "likely",
+    "likely_winner": "likely",
     "ucb_ts": "ucb-tc ucb-uc ucb-ba ucb-co",
     "rucb": "rucb",
     "rcs": "rcs",

@@ -31,7 +31,7 @@ class LikelyStopping:
         self._state, self._proof = state, proof
         self._duels = state.comparisons + state.reused.total()
         self._checked_at, self._due_at = -1, first_check(len(state.active), state.thresholds)
-        self._hopeful = self._stuck = self._among_cycles = False
+        self._hopeful = self._stuck = False
         self._doubtful: deque[Pair] = deque()
         """Open pairs to play in turn, as of the last check."""
         self.answer: KeptAnswer | None = None
@@ -72,9 +72,6 @@ class LikelyStopping:
 
     def redirect(self, pair: Pair) -> Pair:
         """The pair that a policy chose, or a better one. A policy knows nothing of cases and missed duels."""
-        if self._among_cycles and self._state.settings.goal == "identify":
-            # A winner among cycles may be weak by its strength, and then the model would overlook it.
-            pair = self._proof.toward_certificate(pair)
         if not self._proof.obstructed or not self._proof.is_closed(pair) or self.settled:
             return pair
         if not (better := self._next_doubtful()):
@@ -95,7 +92,6 @@ class LikelyStopping:
         answer = self._answer_from(replace(tallies, count=tallies.count * (tallies.status != PENDING)))
         self._hopeful = answer.chance >= confidence
         self._checked_at, self._due_at = self._duels, next_check(self._duels, answer.chance, confidence)
-        self._among_cycles = not state.thresholds.seeks_order and answer.leader_is_beaten
         self._weigh_closed_pairs(answer)
         if self._hopeful and state.pending:
             # As in a verdict, each pending duel now counts against the answer.

@@ -151,13 +151,10 @@ class Stopping:
         if not self.obstructed or self.hopeful:
             return pair
         proven = self._ledger.proven.cleared[self._row(pair)].any()
-        return self.toward_certificate(pair) if proven or self.is_closed(pair) else pair
-
-    def toward_certificate(self, pair: Pair) -> Pair:
-        """The next pair that a certificate needs or, if none is open, this one."""
-        if better := self._open_pair():
+        if (proven or self.is_closed(pair)) and (better := self._open_pair()):
             self._open[better] -= 1
-        return better or pair
+            return better
+        return pair
 
     def _open_pair(self) -> Pair | None:
         """The weakest edge of the cheapest witness that more duels can help."""

@@ -10,7 +10,7 @@ from duelist.claims.registry import claim_named
 from duelist.evidence.pairs import Pairs
 from duelist.evidence.tallies import Tallies
 from duelist.evidence.thresholds import Thresholds
-from duelist.model.chances import chance_of_tiers, chance_of_winner, doubts
+from duelist.model.chances import chance_of_tiers, chance_of_winner
 from duelist.model.fitting import Leaning
 from duelist.model.places import likeliest_order, tiers_of, upsets
 from duelist.model.posterior import Posterior, fit
@@ -102,13 +102,6 @@ class LikelyAnswer:
     def chance(self) -> float:
         """That the answer is right within tolerance."""
         return self.chance_of(self.tiers)
-
-    @property
-    def leader_is_beaten(self) -> bool:
-        """Whether even the first option likely loses to another by more than the tolerance."""
-        leader, rivals = self.order[:1].repeat(len(self.order) - 1), self.order[1:]
-        doubt = doubts(self.posterior, leader, rivals, self.thresholds.tolerance)
-        return bool(doubt.max() > 1 - _LIKELY_BEATEN)
 
     def keep(self, kept: KeptAnswer) -> None:
         self.order, self.tiers, self.chance = np.array(kept.order), np.array(kept.tiers), kept.chance
