@@ -198,11 +198,3 @@ def results_among(pairs: Pairs, options: Sequence[int]) -> Floats:
     tables = np.zeros((3, len(options), len(options)))
     tables[:, low, high], tables[:, high, low] = counts, counts[::-1]
     return tables
-
-
-def rivals_led(pairs: Pairs) -> Ints:
-    """How many rivals each option leads, is level with and trails: three rows."""
-    low, high, wins, _, losses = played(pairs)
-    outcome = np.sign(losses - wins).astype(int) + 1
-    cells = np.append(outcome * pairs.size + low, (2 - outcome) * pairs.size + high)
-    return np.bincount(cells, minlength=3 * pairs.size).reshape(3, -1)

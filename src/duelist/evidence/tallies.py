@@ -104,7 +104,19 @@ class Tallies:
         size = len(self.options)
         low, high = np.minimum(self.first, self.second), np.maximum(self.first, self.second)
         pairs, pair = np.unique(low.astype(np.int64) * size + high, return_inverse=True)
-        return pairs // size, pairs % size, pair
+        return *np.divmod(pairs, size), pair
+
+    @cached_property
+    def shown(self) -> Floats:
+        """For each distinct pair: how often its lower option was first, and how often its higher."""
+        low, _, pair = self.pairing
+        slot = 2 * pair + (self.first > self.second)
+        return np.bincount(slot, self.count, 2 * len(low)).astype(float, copy=False).reshape(-1, 2)
+
+    @cached_property
+    def weighed(self) -> dict[Any, Any]:
+        """Where `weigh` keeps its results, by thresholds."""
+        return {}
 
 
 def split_share(share: Any) -> tuple[Any, Any, Any]:

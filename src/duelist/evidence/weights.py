@@ -34,8 +34,8 @@ class Weights(NamedTuple):
     strength: Floats
     """The part of a share's distance from ½ that is evidence, so that both orders weigh the same."""
     missed: Flags
-    unit: Ints
-    """Entries with the same number are averaged into one comparison."""
+    unit: Ints | None
+    """Entries with the same number are averaged into one comparison. None if each stands alone."""
     repeated: Flags
 
 
@@ -43,11 +43,11 @@ def with_tallies(pairs: Pairs, tallies: Tallies, thresholds: Thresholds) -> Pair
     """The table, or a larger one, with these results added."""
     for part in tallies.parts:
         low, high, _ = part.pairing
-        pairs, weights = with_room(pairs, len(low)), weigh(part, thresholds)
+        pairs, weights, known = with_room(pairs, len(low)), weigh(part, thresholds), pairs.now.rows + 1
         rows = rows_for(pairs, low, high)[weights.pair]
         _add_results(pairs.results, rows, weights, weights.estimate)
         pairs.now.duels = pairs.results[: pairs.now.rows + 1].sum()
-        pairs.wealth[: pairs.now.rows + 1] = 0
+        pairs.wealth[:known] = 0
         if not part.suspects:
             _add_evidence(pairs, rows, weights)
         if part.order == "random" and thresholds.scope == "general" and part.sampled("case"):
@@ -60,7 +60,7 @@ def as_recorded(pairs: Pairs, tallies: Tallies, thresholds: Thresholds) -> Pairs
     """The table of these tallies as a reader is shown it, with results that are not balanced for order."""
     if all(part.order != "recorded" for part in tallies.parts):
         return pairs
-    results = np.zeros_like(pairs.results)
+    results = np.zeros(pairs.results.shape)
     for part in tallies.parts:
         (low, high, _), weights = part.pairing, weigh(part, thresholds)
         _add_results(results, rows_for(pairs, low, high, adding=False)[weights.pair], weights, weights.once)
@@ -68,12 +68,20 @@ def as_recorded(pairs: Pairs, tallies: Tallies, thresholds: Thresholds) -> Pairs
 
 
 def weigh(tallies: Tallies, thresholds: Thresholds) -> Weights:
+    weighed: dict[Thresholds, Weights] = tallies.weighed
+    if thresholds not in weighed:
+        weighed[thresholds] = _weigh(tallies, thresholds)
+    return weighed[thresholds]
+
+
+def _weigh(tallies: Tallies, thresholds: Thresholds) -> Weights:
     pair, swapped, count = tallies.pairing[2], tallies.first > tallies.second, tallies.count
     share = np.where(swapped, 1 - tallies.share, tallies.share)
-    status = np.full(len(pair), ANSWERED) if tallies.status is None else tallies.status
+    status = np.full(len(pair), ANSWERED, np.int8) if tallies.status is None else tallies.status
     missed = (status == PENDING) & (not thresholds.format_1)
     missed |= (status == MISSED) & (thresholds.skips == "against")
-    count = np.where(missed | ~np.isnan(share), count, 0.0)
+    if (ignored := ~missed & np.isnan(share)).any():
+        count = np.where(ignored, 0.0, count)
     order = swapped & (tallies.order != "unknown")
 
     general = thresholds.scope == "general"
@@ -86,11 +94,11 @@ def weigh(tallies: Tallies, thresholds: Thresholds) -> Weights:
         np.minimum(each_row, _once_for_each(group, order, count), out=each_row, where=sample.codes != NOBODY)
     if groups and not general:
         each_row /= _largest_in(pair, each_row * (count > 0))[pair].clip(min=_ROUNDING)
-    once = estimate = count * each_row
+    once = estimate = count * each_row if groups else count.astype(float, copy=False)
     strength = np.ones(len(pair))
     if tallies.order == "recorded":
         estimate, strength = _balanced(pair, order, once)
-    unit = _units(groups) if groups and general else np.arange(len(pair))
+    unit = _units(groups) if groups and general else None
     return Weights(pair, share, once, estimate, strength, missed, unit, each_row < 1)
 
 
@@ -111,10 +119,13 @@ def _once_for_each(group: Ints, order: Flags, count: Floats) -> Floats:
 def _balanced(pair: Ints, order: Flags, weight: Floats) -> tuple[Floats, Floats]:
     """The `estimate` and `strength` of each entry. A pair seen in one order only has no strength."""
     totals = np.bincount(2 * pair + order, weight, 2 * pair.max(initial=0) + 2)
-    own, other = totals[2 * pair + order].clip(min=_ROUNDING), totals[2 * pair + ~order]
+    both = np.flatnonzero(((totals[::2] > 0) & (totals[1::2] > 0))[pair])
+    slot = 2 * pair[both] + order[both]
+    own, other, estimate, strength = totals[slot], totals[slot ^ 1], weight.copy(), np.zeros(len(weight))
     # The mean of two means is as precise as the harmonic mean of their sizes says.
-    even = (1 - _UNBALANCED_PART) * 2 * other / (own + other) + _UNBALANCED_PART
-    return weight * np.where(other > 0, even, 1), np.minimum(other / own, 1)
+    estimate[both] *= (1 - _UNBALANCED_PART) * 2 * other / (own + other) + _UNBALANCED_PART
+    strength[both] = np.minimum(other / own, 1)
+    return estimate, strength
 
 
 def _units(groups: list[Ints]) -> Ints:
@@ -140,8 +151,10 @@ def _largest_in(group: Ints, values: Floats | Ints) -> Floats:
 
 def _averaged(weights: Weights, weight: Floats) -> tuple[Floats, Floats]:
     """Each entry's unit's mean share, and its weight, which is zero where there is no answer."""
-    weight, share = np.where(np.isnan(weights.share), 0, weight), np.nan_to_num(weights.share)
-    if weights.repeated.any():
+    share = weights.share
+    if (unanswered := np.isnan(share)).any():
+        share, weight = np.where(unanswered, 0, share), np.where(unanswered, 0, weight)
+    if weights.unit is not None and weights.repeated.any():
         total = np.bincount(weights.unit, weight)[weights.unit]
         mean = np.bincount(weights.unit, weight * share)[weights.unit] / total.clip(min=_ROUNDING)
         share = mean.round(12).clip(0, 1)
@@ -151,9 +164,11 @@ def _averaged(weights: Weights, weight: Floats) -> tuple[Floats, Floats]:
 def _add_results(results: Floats, rows: Ints, weights: Weights, weight: Floats) -> None:
     share, weight = _averaged(weights, weight)
     for column, part in enumerate(split_share(share)):
-        sums = np.bincount(rows, weight * part)
-        # Rounding keeps whole counts whole, and a level pair level.
-        results[: len(sums), column] = (results[: len(sums), column] + sums).round(9)
+        part *= weight
+        np.add.at(results[:, column], rows, part)
+    # Rounding keeps whole counts whole, and a level pair level.
+    used = results[: rows.max(initial=0) + 1]
+    used.round(9, out=used)
 
 
 def _add_evidence(pairs: Pairs, rows: Ints, weights: Weights) -> None:
@@ -161,8 +176,9 @@ def _add_evidence(pairs: Pairs, rows: Ints, weights: Weights) -> None:
     # Diluting the commoner order with ties wastes far less than leaving some of it out would.
     diluted = weights._replace(share=0.5 + weights.strength * (weights.share - 0.5))
     share, weight = _averaged(diluted, weights.once * (~weights.missed & (weights.strength > 0)))
-    np.add.at(pairs.padding, rows, weight * (1 - weights.strength))
-    level, excess = level_below(share)
+    counts = weight > 0
+    rows, weight, (level, excess) = rows[counts], weight[counts], level_below(share[counts])
+    np.add.at(pairs.padding, rows, weight * (1 - weights.strength[counts]))
     cells, between = level.astype(int) * len(pairs.options) + rows, excess > 0
     np.add.at(pairs.shares.reshape(-1), cells, weight * (1 - excess))
     np.add.at(pairs.shares.reshape(-1), cells[between] + len(pairs.options), (weight * excess)[between])

@@ -48,7 +48,9 @@ def _chance_of_rest(
     shared = np.isin(upper, options) * posterior.errors[upper]
     shared *= errors / np.hypot(np.hypot(shared, posterior.errors[lower]), posterior.quirk)
     margins, own = means + tolerated_log_odds(tolerance), np.sqrt(errors**2 - shared**2)
-    surprises = (-np.log1p(-_tail((margins + score * shared) / own).clip(max=0.999)) for score in _SCORES)
+    surprises = (
+        -np.log1p(-normal_tail((margins + score * shared) / own).clip(max=0.999)) for score in _SCORES
+    )
     totals = np.array([np.bincount(upper, each, posterior.size) for each in surprises])
     scores = (strengths - strengths.mean(axis=1, keepdims=True)) / strengths.std(axis=1, keepdims=True)
     surprise = np.delete(totals[0], options).sum()
@@ -96,10 +98,10 @@ def draw_matrices(posterior: Posterior, options: Ints, strengths: Floats, rng: n
 def doubts(posterior: Posterior, upper: Ints, lower: Ints, tolerance: float) -> Any:
     """Roughly, for each pair, the chance that `upper` loses by more than the tolerance."""
     means, errors = posterior.log_odds(upper, lower)
-    return _tail((means + tolerated_log_odds(tolerance)) / errors)
+    return normal_tail((means + tolerated_log_odds(tolerance)) / errors)
 
 
-def _tail(scores: Floats) -> Any:
+def normal_tail(scores: Floats) -> Any:
     """Page's (Applied Statistics 1977) normal tail, which is within 0.0002 and spares the import of SciPy."""
     return (1 - np.tanh(math.sqrt(2 / math.pi) * scores * (1 + 0.044715 * scores**2))) / 2
 

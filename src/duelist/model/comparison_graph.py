@@ -1,5 +1,6 @@
 """The linear algebra of strengths: a weighted Laplacian of the played pairs, plus the prior's precision."""
 
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,15 +29,25 @@ class Graph(NamedTuple):
     first: Ints
     second: Ints
 
-    def gaps(self, strengths: Floats) -> Floats:
-        return strengths.take(self.first) - strengths.take(self.second)
+    def gaps(self, strengths: Floats) -> Any:
+        return self._by_pair(strengths, -1.0)
 
     def net(self, flows: Floats) -> Any:
         """What each option gains from a flow along each pair, from its second option to its first."""
-        return np.bincount(self.first, flows, self.size) - np.bincount(self.second, flows, self.size)
+        return self._by_option(flows, -1.0)
 
     def degrees(self, weights: Floats) -> Any:
-        return np.bincount(self.first, weights, self.size) + np.bincount(self.second, weights, self.size)
+        return self._by_option(weights, 1.0)
+
+    def _by_pair(self, values: Floats, sign: float) -> Any:
+        if self.size > DENSE_LIMIT:
+            return _passes().by_pair(self.first, self.second, values, sign)
+        return values[self.first] + sign * values[self.second]
+
+    def _by_option(self, values: Floats, sign: float) -> Any:
+        if self.size > DENSE_LIMIT:
+            return _passes().by_option(*self, values, sign)
+        return np.bincount(self.first, values, self.size) + sign * np.bincount(self.second, values, self.size)
 
     def table(self, above: Floats, below: Floats) -> Floats:
         """A K×K table with one value at (first, second) and another at (second, first)."""
@@ -57,11 +68,9 @@ class Graph(NamedTuple):
             return Solution(covariance @ self.net(flows), variances, apart)
         strengths = self._iterate(weights, diagonal, self.net(flows), start, 0.02)
         # A rival whose own strength is unsure tells less.
-        squares, unsure = weights**2, 1 / diagonal
-        lost = np.bincount(self.first, squares * unsure.take(self.second), self.size)
-        lost += np.bincount(self.second, squares * unsure.take(self.first), self.size)
-        variances = (1 / np.maximum(diagonal - lost, prior)).astype(weights.dtype)
-        apart = variances.take(self.first) + variances.take(self.second)
+        lost = _passes().from_rivals(self.first, self.second, weights**2, 1 / diagonal)
+        variances = 1 / np.maximum(diagonal - lost, prior)
+        apart = self._by_pair(variances, 1.0)
         # The pair's own results tie its two strengths together.
         return Solution(strengths, variances, apart / (1 + weights * apart))
 
@@ -84,18 +93,31 @@ class Graph(NamedTuple):
         return variances
 
     def _iterate(self, weights: Floats, diagonal: Floats, right: Floats, start: Floats, cut: float) -> Any:
-        """Conjugate gradients, until the residual at `start` has shrunk to the part `cut` of itself."""
-        from scipy.sparse import coo_array
-        from scipy.sparse.linalg import LinearOperator, cg
+        """Conjugate gradients, until the residual at `start` has shrunk to the part `cut` of itself.
 
-        shape = self.size, self.size
-        links = coo_array((weights.astype(float), (self.first, self.second)), shape)
-        reverse, scale = links.T, diagonal**-0.5
+        Importing SciPy's would take longer than running it.
+        """
 
         def times(strengths: Floats) -> Any:
-            return diagonal * strengths - links @ strengths - reverse @ strengths
+            return diagonal * strengths - _passes().from_rivals(self.first, self.second, weights, strengths)
 
-        # Scaling to a unit diagonal makes an option with few duels count as much as one with many.
-        scaled = LinearOperator(shape, lambda vector: scale * times(scale * vector), dtype=float)
-        step, _ = cg(scaled, scale * (right - times(start)), rtol=cut)
-        return start + scale * step
+        # Dividing by the diagonal makes an option with few duels count as much as one with many.
+        strengths, residual = start, right - times(start)
+        direction = residual / diagonal
+        left = at_start = residual @ direction
+        for _ in range(self.size):
+            if left <= cut**2 * at_start:
+                break
+            change = times(direction)
+            length = left / (direction @ change)
+            strengths, residual = strengths + length * direction, residual - length * change
+            before, left = left, residual @ (residual / diagonal)
+            direction = residual / diagonal + left / before * direction
+        return strengths
+
+
+def _passes() -> ModuleType:
+    """Imported on first use, so that a small fit needs no compiler."""
+    from duelist.model import sparse_passes
+
+    return sparse_passes

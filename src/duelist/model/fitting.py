@@ -85,18 +85,27 @@ def likeliest(graph: Graph, wins: Floats, ties: Floats, losses: Floats, leaning:
     spread, quirk = Spread(*STRENGTH_PRIOR), Spread(*QUIRK_PRIOR)
     leans = np.zeros_like(duels) if leaning is None else leaning.leans.astype(duels.dtype)
     bias, bias_error, per_bias = 0.0, 0.0, np.zeros(graph.size)
-    for _ in range(_MOST_STEPS):
+    for steps in range(_MOST_STEPS):
         precisions, pulls = _measure(log_odds, variances, duels, lead, ties)
         kept = 1 / (1 + quirk.value**2 * precisions)
         weights, flows, prior = precisions * kept, pulls * kept, spread.value**-2
-        unbiased = strengths + bias * per_bias
-        strengths, strength_variances, gap_variances = graph.solve(weights, flows, prior, unbiased)
         if leaning is not None:
-            per_bias = graph.solve(weights, weights * leans, prior, per_bias).strengths
-            bias, bias_error = _bias(graph, leaning, weights, flows, strengths, per_bias, spread.value)
-            strengths = strengths - bias * per_bias
-        gaps = graph.gaps(strengths.astype(duels.dtype)) + bias * leans
+            # This changes little from step to step, and only the errors need it to be exact.
+            if steps.bit_count() <= 1:
+                per_bias = graph.solve(weights, weights * leans, prior, per_bias).strengths
+                rest = leans - graph.gaps(per_bias)
+            flows -= bias * weights * leans
+        strengths, strength_variances, gap_variances = graph.solve(weights, flows, prior, strengths)
+        gaps = graph.gaps(strengths)
         surprises = flows - weights * gaps
+        if leaning is not None:
+            # What the leans say of the bias lies in the rest of them, which strengths cannot imitate.
+            precision = float((weights * rest) @ rest + prior * per_bias @ per_bias)
+            pull = float(surprises @ rest + prior * per_bias @ strengths) + precision * bias
+            earlier, (bias, bias_error) = bias, _bias(leaning, precision, pull, spread.value)
+            strengths = strengths - (bias - earlier) * per_bias
+            gaps += earlier * leans + (bias - earlier) * rest
+            surprises -= (bias - earlier) * weights * rest
         step = gaps + quirk.value**2 * surprises - log_odds
         # A long step could land where the logistic curve is flat, and from there overshoot for ever.
         log_odds += step.clip(-2, 2)
@@ -111,25 +120,11 @@ def likeliest(graph: Graph, wins: Floats, ties: Floats, losses: Floats, leaning:
     return Fit(graph, precisions, pulls - bias * precisions * leans, strengths, *before, tilt)
 
 
-def _bias(
-    graph: Graph,
-    leaning: Leaning,
-    weights: Floats,
-    flows: Floats,
-    strengths: Floats,
-    per_bias: Floats,
-    spread: float,
-) -> tuple[float, float]:
-    """The bias and its standard error, from the part of the leans that strengths cannot imitate.
-
-    `strengths` are those fitted with no bias, and `per_bias` those that best imitate the leans.
-    """
-    rest = leaning.leans - graph.gaps(per_bias)
-    precision = (weights * rest) @ rest + per_bias @ per_bias / spread**2
-    pull = rest @ (flows - weights * graph.gaps(strengths)) + per_bias @ strengths / spread**2
+def _bias(leaning: Leaning, precision: float, pull: float, spread: float) -> tuple[float, float]:
+    """The bias and its standard error, given what the leans say of it."""
     precision, pull = precision + leaning.precision, pull + leaning.bias * leaning.precision
     usual, wide = precision + _USUAL_BIAS**-2, precision + (_ANY_BIAS * max(spread, 1)) ** -2
-    return float(pull / usual), float(wide**-0.5 + abs(pull / wide - pull / usual))
+    return pull / usual, wide**-0.5 + abs(pull / wide - pull / usual)
 
 
 def _measure(

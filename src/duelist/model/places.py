@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from duelist.arrays import Floats, Ints
-from duelist.model.chances import doubts, draw_matrices
+from duelist.model.chances import doubts, draw_matrices, normal_tail
 from duelist.model.posterior import DRAWS, Posterior
 
 # How many of the strongest options are put in order, and ranked in each draw, by their head-to-head results.
@@ -119,7 +119,11 @@ def _draw_ranks(posterior: Posterior, options: Ints) -> Ints:
     """Options by draws. The leaders share out their places by how many of each other they beat."""
     rng = np.random.default_rng(2)
     strengths = posterior.draw_strengths(options, rng)
-    ranks = (-strengths).argsort(axis=0).argsort(axis=0) + 1
+    ranks = np.empty(strengths.shape[::-1], np.int32)
+    np.put_along_axis(
+        ranks, np.ascontiguousarray(-strengths.T).argsort(), np.arange(len(options)) + 1, axis=1
+    )
+    ranks = ranks.T
     leaders = np.argsort(-posterior.strengths[options], kind="stable")[:_RANKED_HEAD_TO_HEAD]
     beaten = (draw_matrices(posterior, options[leaders], strengths[leaders], rng) > 0).sum(axis=1)
     order = np.lexsort((ranks[leaders], -beaten), axis=0)
@@ -136,8 +140,6 @@ def _contenders(posterior: Posterior) -> Ints:
 
 def _among_many(posterior: Posterior, tail: float, top: int) -> tuple[Ints, Ints, Floats]:
     """Among thousands of rivals, the number above a given strength hardly varies from draw to draw."""
-    from scipy.special import ndtr
-
     strengths, errors, size = posterior.strengths, posterior.errors, posterior.size
     repeats = -(-500_000 // size)
     noise = np.random.default_rng(3).standard_normal((repeats, size))
@@ -149,4 +151,4 @@ def _among_many(posterior: Posterior, tail: float, top: int) -> tuple[Ints, Ints
     # The square roots allow for the variation that is left, which matters near either end.
     low = np.floor(1 + fewest - np.sqrt(fewest * (1 - fewest / size))).clip(1, size).astype(int)
     high = np.ceil(1 + most + np.sqrt(most * (1 - most / size))).clip(1, size).astype(int)
-    return low, high, ndtr((strengths + pooled[min(top, size) * repeats - 1]) / errors)
+    return low, high, normal_tail(-(strengths + pooled[min(top, size) * repeats - 1]) / errors)

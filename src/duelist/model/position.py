@@ -57,13 +57,15 @@ def _advantage(above: float, below: float) -> float:
 
 def _by_order(tallies: Tallies) -> Floats:
     """By pair and order: the rows, the duels that they are worth, the first's shares, and their squares."""
-    low, _, pair = tallies.pairing
-    slot = 2 * pair + (tallies.first > tallies.second)
-    rows, share = tallies.count * ~np.isnan(tallies.share), np.nan_to_num(tallies.share)
+    shown, pair = tallies.shown, tallies.pairing[2]
+    kept = np.flatnonzero(((shown[:, 0] > 0) & (shown[:, 1] > 0))[pair])
+    pairs, pair = np.unique(pair[kept], return_inverse=True)
+    slot, share = 2 * pair + (tallies.first[kept] > tallies.second[kept]), tallies.share[kept]
+    rows, share = tallies.count[kept] * ~np.isnan(share), np.nan_to_num(share)
     repeats = np.ones(len(rows))
     for sample in tallies.samples:
-        group = grouped(slot, sample)
-        np.maximum(repeats, np.bincount(group, rows)[group], out=repeats, where=sample.codes != NOBODY)
+        group = grouped(slot, sample._replace(codes=sample.codes[kept]))
+        np.maximum(repeats, np.bincount(group, rows)[group], out=repeats, where=sample.codes[kept] != NOBODY)
     columns = rows, rows / repeats, rows / repeats * share, rows / repeats * share**2
-    sums = np.array([np.bincount(slot, each, 2 * len(low)) for each in columns], float).reshape(4, -1, 2)
+    sums = np.array([np.bincount(slot, each, 2 * len(pairs)) for each in columns], float).reshape(4, -1, 2)
     return sums[:, (sums[0] > 0).all(axis=1)]

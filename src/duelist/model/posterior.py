@@ -58,11 +58,13 @@ class Posterior:
 
     def draw_strengths(self, options: Ints, rng: np.random.Generator) -> Any:
         """A row for each of these distinct options, and a column for each draw."""
-        tilts = self.fit.tilt.strengths[options, None] * self._biases
         if self.joint_draws is not None:
-            return self.joint_draws[options] + tilts
-        noise = rng.standard_normal((len(options), DRAWS), np.float32)
-        return self.strengths[options, None] + self.own_errors[options, None] * noise + tilts
+            return self.joint_draws[options] + self.fit.tilt.strengths[options, None] * self._biases
+        draws = rng.standard_normal((len(options), DRAWS), np.float32)
+        draws *= self.own_errors[options, None]
+        draws += self.strengths[options, None]
+        draws += self.fit.tilt.strengths[options, None].astype(np.float32) * self._biases
+        return draws
 
     def draw_log_odds(self, first: Ints, second: Ints, gaps: Floats, rng: np.random.Generator) -> Any:
         """Pairs by draws, given the same of the differences in strength."""
@@ -85,9 +87,9 @@ class Posterior:
         return means, np.sqrt(kept * (variance + kept * (apart + tilts**2)))
 
     @cached_property
-    def _biases(self) -> Floats:
+    def _biases(self) -> Any:
         """The position bias of each draw, in standard errors from the likeliest."""
-        return np.random.default_rng(4).standard_normal(DRAWS)
+        return np.random.default_rng(4).standard_normal(DRAWS, np.float32)
 
     def _records(self, first: Ints, second: Ints) -> tuple[Floats, Floats, Floats]:
         """The precision, pull and tilt of each pair's own record: zero if it was never played."""
@@ -127,7 +129,7 @@ def fit(
     """From the first option's record in each distinct pair. The same records give the same posterior."""
     # Single precision halves the time of a large fit, and is far finer than its standard errors.
     kind: Any = float if size <= DENSE_LIMIT else np.float32
-    graph = Graph(size, np.asarray(first, np.intp), np.asarray(second, np.intp))
+    graph = Graph(size, np.array(first, np.int32), np.array(second, np.int32))
     wins, ties, losses = (np.asarray(counts, kind) for counts in (wins, ties, losses))
     fitted = likeliest(graph, wins, ties, losses, leaning)
     return _averaged_over_spreads(fitted) if size <= DENSE_LIMIT else _at_likeliest_spreads(fitted)

@@ -41,17 +41,16 @@ class Records(NamedTuple):
 
 def leaning_of(pairs: Pairs, tallies: Tallies, thresholds: Thresholds) -> Leaning | None:
     """With a lean for each row of the table. None unless a log shows some pair more often one way round."""
-    surplus = np.zeros(pairs.now.rows + 1)
+    leans = np.zeros(pairs.now.rows + 1)
     for part in tallies.parts:
         if part.order == "recorded":
             low, high, pair = part.pairing
             weight = weigh(part, thresholds).estimate
             signed = np.where(part.first < part.second, weight, -weight)
-            surplus[rows_for(pairs, low, high, adding=False)] += np.bincount(pair, signed, len(low))
-    if not surplus.round(9).any():
+            leans[rows_for(pairs, low, high, adding=False)] += np.bincount(pair, signed, len(low))
+    if not leans.round(9).any():
         return None
-    wins, ties, losses = pairs.results[: len(surplus)].T
-    leans = surplus / (wins + ties + losses).clip(min=1e-9)
+    leans /= (pairs.results[: len(leans)] @ np.ones(3)).clip(min=1e-9)
     if (bias := position_bias(tallies, thresholds.confidence)) is None:
         return Leaning(leans)
     least, most = (

@@ -48,11 +48,9 @@ def _of_order(verdict: Findings) -> str:
     if verdict.thresholds.top:
         sought, names = f"top {len(verdict.top):,}", listing(verdict.top, _NAMED)
     else:
-        tiers = [
-            printable(tier[0]) if len(tier) == 1 else f"({listing(tier, 3)})"
-            for tier in verdict.tiers[:_NAMED]
-        ]
-        rest = sum(map(len, verdict.tiers[_NAMED:]))
+        shown = [verdict.tier(number) for number in range(min(_NAMED, verdict.tier_numbers.max() + 1))]
+        tiers = [printable(tier[0]) if len(tier) == 1 else f"({listing(tier, 3)})" for tier in shown]
+        rest = len(verdict.options) - sum(map(len, shown))
         sought, names = "order", ", then ".join([*tiers, f"{rest:,} more"] if rest else tiers)
     if verdict.certified:
         return f"the certified {sought} is {names}"
@@ -138,8 +136,9 @@ def _shared_places(verdict: Findings) -> Iterator[str]:
     if top and len(verdict.top) > top:
         yield f"{cycle} runs across place {top:,}, so the top {top:,} cannot be told from the rest."
         yield f"These {len(verdict.top):,} are the smallest larger set that can."
-    elif verdict.target == "ranking" and (shared := [tier for tier in verdict.tiers if len(tier) > 1]):
-        yield f"{cycle} joins {listing(shared[0])}, so they share a tier, in which no order is claimed."
+    elif verdict.target == "ranking" and len(shared := np.flatnonzero(np.bincount(verdict.tier_numbers) > 1)):
+        yield f"{cycle} joins {listing(verdict.tier(shared[0]))}, so they share a tier,"
+        yield "in which no order is claimed."
         if len(shared) > 1:
             yield f"There are {len(shared):,} such tiers."
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from duelist.arrays import Floats, Ints
-from duelist.evidence.tallies import MISSED, PENDING
+from duelist.evidence.tallies import MISSED, PENDING, Tallies
 from duelist.verdict.findings import Findings
 from duelist.wording import counted, listing, percent, printable
 
@@ -22,34 +21,30 @@ def hidden_repeats(verdict: Findings) -> Iterator[str]:
 
 
 def one_order(verdict: Findings) -> Iterator[str]:
-    pairs, shown = _shown(verdict)
-    if len(one_way := np.flatnonzero(shown.min(axis=1) == 0)) and not verdict.certified:
-        most = one_way[shown[one_way].sum(axis=1).argmax()]
-        names = [printable(verdict.options[option]) for option in pairs[most]]
-        yield "{} was always shown before {}".format(*(names if shown[most, 0] else names[::-1]))
-        yield f"({counted(len(one_way), 'pair')} seen in one order only). That proves nothing,"
-        yield "since the judge may favour a side. Compare the other way round too or, if the columns are"
-        yield "not the order shown, pass --order unknown."
+    logs = [] if verdict.certified else _recorded(verdict)
+    # For each pair that was seen in one order only, how often that was.
+    times = [np.maximum(*log.shown.T) * (np.minimum(*log.shown.T) == 0) for log in logs]
+    if count := sum(map(np.count_nonzero, times)):
+        log, own = max(zip(logs, times, strict=True), key=lambda each: each[1].max(initial=0))
+        names = [printable(verdict.options[side[own.argmax()]]) for side in log.pairing[:2]]
+        yield "{} was always shown before {}".format(*(names if log.shown[own.argmax(), 0] else names[::-1]))
+        yield f"({counted(count, 'pair')} seen in one order only). That proves nothing, since the judge"
+        yield "may favour a side, and the chance allows for that. Compare the other way round too or,"
+        yield "if the columns are not the order shown, pass --order unknown."
 
 
 def uneven_orders(verdict: Findings) -> Iterator[str]:
-    _, shown = _shown(verdict)
-    fewer, total = shown.min(axis=1), shown.sum(axis=1)
-    if uneven := ((fewer > 0) & (total - 2 * fewer > _UNEVEN * np.sqrt(total))).sum():
+    uneven = 0
+    for one, other in (log.shown.T for log in _recorded(verdict)):
+        both = (one > 0) & (other > 0)
+        uneven += (abs(one[both] - other[both]) > _UNEVEN * np.sqrt(one[both] + other[both])).sum()
+    if uneven:
         yield f"In {counted(uneven, 'pair')}, one order was shown far more than the other. The verdict weighs"
         yield "both orders the same, so it may differ from what the plain records suggest."
 
 
-def _shown(verdict: Findings) -> tuple[Ints, Floats]:
-    """The pairs of any log that records the order, and how often each was shown each way round."""
-    pairs, shown = [np.zeros((0, 2), int)], [np.zeros((0, 2))]
-    for part in verdict.tallies.parts:
-        if part.order == "recorded":
-            low, high, pair = part.pairing
-            pairs.append(np.column_stack([low, high]))
-            slot = 2 * pair + (part.first > part.second)
-            shown.append(np.bincount(slot, part.count, 2 * len(low)).reshape(-1, 2).astype(float))
-    return np.concatenate(pairs), np.concatenate(shown)
+def _recorded(verdict: Findings) -> list[Tallies]:
+    return [part for part in verdict.tallies.parts if part.order == "recorded"]
 
 
 def unanswered(verdict: Findings) -> Iterator[str]:
@@ -85,9 +80,10 @@ def sameness(verdict: Findings) -> Iterator[str]:
         side = "first" if shares[0] > 0.5 else "second"
         yield f"Every answer chose the option shown {side}. Check that the judge looks at the options."
     elif not tallies.samples:
-        shown = (tallies.first.astype(np.int64) * len(tallies.options) + tallies.second)[answered]
-        questions, seen, question = np.unique(shown, return_index=True, return_inverse=True)
-        if count >= 3 * len(questions) and (shares == shares[seen][question]).all():
+        question = (2 * tallies.pairing[2] + (tallies.first > tallies.second))[answered]
+        an_answer = np.full(tallies.shown.size, -1.0)
+        an_answer[question] = shares
+        if count >= 3 * np.count_nonzero(an_answer >= 0) and (shares == an_answer[question]).all():
             yield "A pair shown in the same order always got the same answer, so this may be one opinion"
             yield "repeated, which says nothing of other judges or inputs."
 

@@ -258,6 +258,10 @@ class Findings:
         cycles = noise_cycles(self.records, self.indices(self.order), self.significant)
         return tuple(map(self._named, cycles))
 
+    def tier(self, number: int) -> tuple[Name, ...]:
+        """One tier of the answer, best first."""
+        return self._named(self.best_first[self.tier_numbers[self.best_first] == number].tolist())
+
     def record(self, option: Name, rival: Name) -> tuple[float, float, float]:
         """One option's wins, ties and losses against another."""
         a, b = self.indices([option, rival])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from duelist.arrays import Floats, Ints, Name
-from duelist.evidence.pairs import Pairs, rivals_led
+from duelist.evidence.pairs import Pairs
 from duelist.model.groups import linked_groups
 from duelist.model.places import Places, places
 from duelist.model.posterior import Posterior, fit
@@ -120,7 +120,14 @@ class Ranking:
     @cached_property
     def _head_to_head(self) -> list[Floats | Ints]:
         """Each option's comparisons, and the rivals that it leads, is level with and trails."""
-        records, used = self._records, self._records.now.rows + 1
-        duels = records.results[:used] @ np.ones(3)
-        comparisons = sum(np.bincount(side, duels, records.size) for side in records.options[:used].T)
-        return [np.asarray(comparisons), *rivals_led(records)]
+        size, used = self._records.size, self._records.now.rows + 1
+        (low, high), (wins, ties, losses) = self._records.options[:used].T, self._records.results[:used].T
+        duels, level = wins + ties + losses, (wins == losses) & (wins + ties > 0)
+        counts = (
+            (duels, duels),
+            (wins > losses, wins < losses),
+            (level, level),
+            (wins < losses, wins > losses),
+        )
+        sums = [np.bincount(low, own, size) + np.bincount(high, other, size) for own, other in counts]
+        return [sums[0], *(each.astype(int) for each in sums[1:])]

@@ -5,7 +5,7 @@ from html import escape
 
 import numpy as np
 
-from duelist.evidence.pairs import played, results_among, rivals_led
+from duelist.evidence.pairs import results_among
 from duelist.verdict import answer, caveats
 from duelist.verdict.contenders import CLEAR_MARGIN
 from duelist.verdict.findings import Findings
@@ -70,16 +70,21 @@ def _grounds(verdict: Findings) -> Iterator[str]:
 
 
 def _winner_s_record(verdict: Findings) -> Iterator[str]:
-    size, winner = len(verdict.options), verdict.options.index(verdict.winner)
-    low, high, wins, ties, losses = played(verdict.records)
-    leads, level, trails = rivals_led(verdict.records)[:, winner].tolist()
-    others = {"is level with": level, "trails": trails, "has not met": size - 1 - leads - level - trails}
-    led = "every rival" if leads == size - 1 else counted(leads, "rival")
+    size, winner, records = len(verdict.options), verdict.best_first[0], verdict.records
+    rows, sides = np.nonzero(records.options[1 : records.now.rows + 1] == winner)
+    results, rivals = records.results[rows + 1], records.options[rows + 1, 1 - sides]
+    met = results.any(axis=1)
+    lead = ((results[:, 0] - results[:, 2]) * (1 - 2 * sides))[met] / results[met].sum(axis=1)
+    others = {
+        "is level with": (lead == 0).sum(),
+        "trails": (lead < 0).sum(),
+        "has not met": size - 1 - len(lead),
+    }
+    led = counted((lead > 0).sum(), "rival") if any(others.values()) else "every rival"
     clauses = [f"leads {led}", *(f"{verb} {n:,}" for verb, n in others.items() if n)]
     yield f"Head to head, {printable(verdict.winner)} {listing(clauses)}."
-    if (own := (low == winner) | (high == winner)).any():
-        lead = (wins - losses) / (wins + ties + losses) * (2 * (low == winner) - 1)
-        rival = verdict.options[(low + high - winner)[own][lead[own].argmin()]]
+    if len(lead):
+        rival = verdict.options[rivals[met][lead.argmin()]]
         yield f"Its worst record is {score_line(*verdict.record(verdict.winner, rival))},"
         yield f"against {printable(rival)}."
 

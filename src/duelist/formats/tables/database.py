@@ -3,6 +3,7 @@
 import glob
 import os
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,6 +23,8 @@ _SETTINGS: dict[str, Any] = {
 _spare: list[Database] = []
 """At most one empty database, kept since starting one takes longer than reading a small log."""
 _spare_lock = threading.RLock()
+_LONG_SECONDS = 0.25
+"""After a longer reading the database is closed, since it would hold on to the memory that it used."""
 
 
 @contextmanager
@@ -31,7 +34,7 @@ def connect(scratch: Path) -> Iterator[Database]:
 
     with _spare_lock:
         instance = _spare.pop() if _spare else duckdb.connect(config=_SETTINGS)
-    spill, sound = scratch / "spill", True
+    spill, sound, began = scratch / "spill", True, time.monotonic()
     try:
         with instance.cursor() as database:
             database.execute(f"SET enable_progress_bar = false; SET temp_directory = {literal(str(spill))}")
@@ -42,8 +45,10 @@ def connect(scratch: Path) -> Iterator[Database]:
             raise KeyboardInterrupt from None
         raise
     finally:
+        was_brief = time.monotonic() - began < _LONG_SECONDS
         with _spare_lock:
-            if sound and not _spare and not spill.exists():  # one that has spilled is tied to its folder
+            # One that has spilled is tied to its folder.
+            if sound and was_brief and not _spare and not spill.exists():
                 _spare.append(instance)
             else:
                 instance.close()
