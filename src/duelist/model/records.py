@@ -13,6 +13,8 @@ from duelist.evidence.thresholds import Thresholds
 from duelist.evidence.weights import weigh
 from duelist.model.fitting import Leaning
 from duelist.model.position import position_bias
+from duelist.model.posterior import Posterior
+from duelist.model.shared_samples import redundant_duels
 
 # An advantage of a half would be infinite in log-odds.
 _MOST_ADVANTAGE = 0.499
@@ -61,21 +63,28 @@ def leaning_of(pairs: Pairs, tallies: Tallies, thresholds: Thresholds) -> Leanin
     return Leaning(leans, (least + most) / 2, (errors_wide / max(most - least, 1e-3)) ** 2)
 
 
-def cautious_results(pairs: Pairs, has_repeats: bool, order: Ints) -> Floats | None:
-    """The table's results at their least favourable to this order, or None if they leave no room for doubt.
+def cautious_results(
+    pairs: Pairs, tallies: Tallies | None, thresholds: Thresholds, posterior: Posterior, order: Ints
+) -> Floats | None:
+    """The table's results as far as they can be trusted for this order, or None if they can in full.
 
-    A missed duel is a loss for the upper option. Rows that may be repeats count as one for a pair.
+    Pairs that share cases count for less, and rows that may be repeats count as one for a pair. A missed duel
+    is a loss for the upper option.
     """
     used = pairs.now.rows + 1
-    missed = pairs.missed[:used]
-    if not has_repeats and not missed.any():
+    missed, parts = pairs.missed[:used], tallies.parts if tallies else ()
+    has_repeats = any(part.suspects for part in parts)
+    redundant = redundant_duels(pairs, parts, thresholds, posterior)
+    if not (has_repeats or missed.any() or redundant.any()):
         return None
-    results = pairs.results[:used].copy()
+    duels = pairs.results[:used].sum(axis=1)
+    trusted = (duels - redundant).clip(min=0)
     if has_repeats:
-        duels, trusted = results.sum(axis=1), pairs.shares[:, :used].sum(axis=0)
-        results *= ((trusted + 1) / np.maximum(duels, trusted + 1))[:, None]
+        trusted = np.minimum(trusted, pairs.shares[:, :used].sum(axis=0) + 1)
+    kept = np.divide(trusted, duels, out=np.ones(used), where=duels > 0)
+    results = pairs.results[:used] * kept[:, None]
     low, high = np.argsort(order)[pairs.options[:used]].T
-    results[np.arange(used), 2 * (low < high)] += missed
+    results[np.arange(used), 2 * (low < high)] += missed * kept
     return results
 
 

@@ -45,9 +45,10 @@ class LikelyAnswer:
 
     @cached_property
     def cautious_records(self) -> Records | None:
-        """With an allowance for missed duels and for rows that repeat, if there are any."""
-        has_repeats = self._tallies is not None and any(part.suspects for part in self._tallies.parts)
-        results = cautious_results(self._pairs, has_repeats, self._single_order)
+        """With an allowance for missed duels, shared cases and rows that repeat, if there are any."""
+        results = cautious_results(
+            self._pairs, self._tallies, self.thresholds, self.posterior, self._single_order
+        )
         return None if results is None else records_of(self._pairs, results, self._leaning)
 
     @cached_property
@@ -126,7 +127,7 @@ class LikelyAnswer:
 
 
 def likely_answer(pairs: Pairs, thresholds: Thresholds, tallies: Tallies | None = None) -> LikelyAnswer:
-    """Pass the `tallies` of any log that is in `pairs`, so that its flaws do not inflate the chance."""
+    """Pass the `tallies` behind `pairs` if they hold a log, cases or raters, lest the chance be inflated."""
     return LikelyAnswer(pairs, thresholds, tallies)
 
 
