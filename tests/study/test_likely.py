@@ -42,6 +42,13 @@ def test_each_question_gets_a_right_and_likely_answer(workers):
         assert best.comparisons < find_winner(NAMES, ladder(ORDER, 0.95), seed=0).comparisons
 
 
+@pytest.mark.parametrize("deterministic", [False, True])
+def test_a_judge_that_never_errs_gets_its_order_soon(deterministic):
+    verdict = rank(20, ladder(range(20), 1.0), 600, deterministic=deterministic, seed=1, timeout=None)
+    assert order_of(verdict) == list(range(20)) and verdict.chance >= 0.95
+    assert not any("Stopped" in note for note in verdict.notes)
+
+
 def test_a_top_and_a_ranking_can_be_certified_and_stay_so():
     for question, tiers in ({"top": 2}, None), ({"target": "ranking"}, tuple((name,) for name in ORDER)):
         study = Study(NAMES, until="certified", seed=0, **question)

@@ -220,7 +220,8 @@ class Runner:
         verdict = self._study.verdict()
         if self._study.stored and not self._called:
             verdict = from_storage(verdict)
-        if verdict.certified or verdict.impossible or not self._stop_reason:
+        likely = self._study.settings.until == "likely" and verdict.likely
+        if verdict.certified or verdict.impossible or likely or not self._stop_reason:
             return verdict
         if self._error and not self.interruption and (self._judge_at_fault or not self._answered):
             reason = self._stop_reason if self._judge_at_fault else "the judge gave no answer"

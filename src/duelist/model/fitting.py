@@ -39,7 +39,8 @@ _LEAST_DISPERSION = 0.02
 # The position bias is estimated under a prior of this width, so that the best guess follows the records. Its
 # error comes from one this many times wider than the strengths', which could explain any lead.
 _USUAL_BIAS, _ANY_BIAS = 0.4, 3.0
-_MOST_STEPS = 60
+# Later steps go half way. Where a judge never errs, a record's precision would swing to nothing and back.
+_FULL_STEPS, _MOST_STEPS = 6, 60
 # The fit ends when no step is longer than this many standard errors, and no spread moves by this part.
 _LAST_STEP, _LAST_MOVE = 0.2, 0.05
 
@@ -85,8 +86,13 @@ def likeliest(graph: Graph, wins: Floats, ties: Floats, losses: Floats, leaning:
     spread, quirk = Spread(*STRENGTH_PRIOR), Spread(*QUIRK_PRIOR)
     leans = np.zeros_like(duels) if leaning is None else leaning.leans.astype(duels.dtype)
     bias, bias_error, per_bias = 0.0, 0.0, np.zeros(graph.size)
+    precisions, pulls = _measure(log_odds, variances, duels, lead, ties)
     for steps in range(_MOST_STEPS):
-        precisions, pulls = _measure(log_odds, variances, duels, lead, ties)
+        if steps >= _FULL_STEPS:
+            new_precisions, new_pulls = _measure(log_odds, variances, duels, lead, ties)
+            precisions, pulls = (precisions + new_precisions) / 2, (pulls + new_pulls) / 2
+        elif steps:
+            precisions, pulls = _measure(log_odds, variances, duels, lead, ties)
         kept = 1 / (1 + quirk.value**2 * precisions)
         weights, flows, prior = precisions * kept, pulls * kept, spread.value**-2
         if leaning is not None:

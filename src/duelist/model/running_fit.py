@@ -177,6 +177,12 @@ def refit(fit: RunningFit) -> None:
 
 
 @inlined
+def _logistic(log_odds: float) -> float:
+    """A judge that never errs drives log-odds past where `math.exp` overflows."""
+    return 1 / (1 + math.exp(min(-log_odds, 100.0)))
+
+
+@inlined
 def _record(fit: RunningFit, a: int, b: int) -> tuple[float, float, float]:
     return results_in(fit.pairs, row_of(fit.pairs, a, b), int(a > b))
 
@@ -185,7 +191,7 @@ def _record(fit: RunningFit, a: int, b: int) -> tuple[float, float, float]:
 def _expected(fit: RunningFit, a: int, b: int) -> tuple[float, float]:
     """a's share by the strengths, averaged over their errors, and its slope in their gap."""
     flattening = 1 / math.sqrt(1 + math.pi / 8 * (1 / fit.precisions[a] + 1 / fit.precisions[b]))
-    chance = 1 / (1 + math.exp(flattening * (fit.strengths[b] - fit.strengths[a])))
+    chance = _logistic(flattening * (fit.strengths[a] - fit.strengths[b]))
     return chance, flattening * max(chance * (1 - chance), 0.005)
 
 
@@ -203,5 +209,5 @@ def _from_other_pairs(fit: RunningFit, a: int, b: int, score: float, duels: floa
     slope, curvature = _pull(fit, a, b, score, duels)
     least = 1 / fit.now.spread
     variance = 1 / max(fit.precisions[a] - curvature, least) + 1 / max(fit.precisions[b] - curvature, least)
-    chance = 1 / (1 + math.exp(fit.strengths[b] - fit.strengths[a] + slope * variance))
+    chance = _logistic(fit.strengths[a] - fit.strengths[b] - slope * variance)
     return min(max(chance, 0.02), 0.98), variance
