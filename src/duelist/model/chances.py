@@ -90,7 +90,7 @@ def draw_matrices(posterior: Posterior, options: Ints, strengths: Floats, rng: n
     above = posterior.draw_log_odds(
         options[rows], options[columns], strengths[rows] - strengths[columns], rng
     )
-    matrices = np.zeros((len(options), *strengths.shape))
+    matrices = np.zeros((len(options), *strengths.shape), above.dtype)
     matrices[rows, columns], matrices[columns, rows] = above, -above
     return matrices
 

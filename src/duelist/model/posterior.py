@@ -68,8 +68,8 @@ class Posterior:
 
     def draw_log_odds(self, first: Ints, second: Ints, gaps: Floats, rng: np.random.Generator) -> Any:
         """Pairs by draws, given the same of the differences in strength."""
-        precisions, pulls, tilts = self._records(first, second)
-        variances = self.quirks**2
+        precisions, pulls, tilts = np.array(self._records(first, second), np.float32)
+        variances, gaps = self.quirks.astype(np.float32) ** 2, gaps.astype(np.float32, copy=False)
         pulls = pulls[:, None] + (tilts[:, None] * self._biases if tilts.any() else 0)
         kept = 1 / (1 + precisions[:, None] * variances)
         noise = rng.standard_normal(gaps.shape, np.float32)

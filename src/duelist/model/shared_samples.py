@@ -49,9 +49,8 @@ def _design_effects(
     # Each unit is listed twice: for its lower option, and then for its higher.
     options, codes = np.append(low[pair[entry]], high[pair[entry]]), np.tile(sample.codes[entry], 2)
     cluster = grouped(options, sample._replace(codes=codes))
-    weight, surprises, spreads = (
-        np.tile(np.bincount(unit, each), 2) for each in (weight, surprises, spreads)
-    )
+    sums = np.array([np.bincount(unit, each) for each in (weight, surprises, spreads)], float)
+    weight, surprises, spreads = np.tile(sums, 2)
     surprises = surprises * np.repeat([1, -1], len(entry))
 
     load = np.bincount(cluster, weight)[cluster]
