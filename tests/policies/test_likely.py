@@ -110,6 +110,11 @@ def test_a_top_of_every_option_is_refused():
         likely.start(Setup(3, thresholds=question(3)), stream(0))
 
 
+def test_a_leader_that_loses_by_just_the_tolerance_is_not_pursued_for_ever():
+    """With this seed the second best of a ladder in steps of 0.05 looks much the strongest."""
+    assert likely_study(load_matrix("arithmetic10").chances, 10_103).comparisons < 2500
+
+
 def test_a_winner_among_cycles_is_found_though_it_is_weak_by_strength():
     chances = load_matrix("hudry").chances
     assert [likely_study(chances, seed).winner for seed in range(3)] == [0, 0, 0]

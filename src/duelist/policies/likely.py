@@ -39,8 +39,8 @@ _RIVALS, _PARTNERS = 16, 16
 _FEW_WRONG = 0.5
 # A pair this likely to contradict the best order is part of a cycle.
 _SURE = 0.95
-# Once the best leader is this likely to lose to a rival, every option is taken to lose to another.
-_BEATEN = 0.75
+# A leader that is this likely to lose to a rival, however narrowly, is taken to be beaten.
+_BEATEN = 0.9
 # Weights are raised to this power, so that the heaviest options are nearly always the ones drawn.
 _GREED = 4
 # A refit visits every option and pair, so it comes once for this many of them.
@@ -142,7 +142,7 @@ def _replan(state: Search) -> None:
         promote_winner(fit, state.order, now.tolerance)
         now.leader_is_beaten = False
         for rival in state.order[1 : _RIVALS + 1]:
-            now.leader_is_beaten |= doubt(fit, state.order[0], rival, now.tolerance) > _BEATEN
+            now.leader_is_beaten |= doubt(fit, state.order[0], rival, 0.0) > _BEATEN
     for place in range(size):
         state.place[state.order[place]] = place
     now.boundary = now.top

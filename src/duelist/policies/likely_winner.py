@@ -1,6 +1,7 @@
 """The likely policy for a winner, which leaves the choice to `witness` while even its leader seems beaten.
 
-A winner among cycles can be weak by its strength, so that a search by strengths would overlook it.
+A winner among cycles can be weak by its strength, so that a search by strengths would overlook it. And a
+strong leader that loses one pair by just the tolerance would have that pair played for ever.
 """
 
 from dataclasses import replace
