@@ -2,7 +2,7 @@
 
 python -m benchmarks.orders cost FOLDER     FOLDER holds arithmetic10.csv, car10.csv and graded20.csv
 python -m benchmarks.orders wrong
-python -m benchmarks.orders generated       the matrices on which the planner's constants are set
+python -m benchmarks.orders generated       matrices on which to try changes to the planner
 """
 
 import argparse
@@ -89,7 +89,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int)
     asked = parser.parse_args()
     if asked.part == "cost":
-        cost(asked.folder, asked.runs or 200)
+        cost(asked.folder, asked.runs or 1000)
     elif asked.part == "wrong":
         wrong(asked.runs or 1000)
     else:

@@ -123,6 +123,22 @@ def test_few_enough_edges_give_every_chain_of_wins():
     assert {2, 3, 6} <= tight
 
 
+@pytest.mark.parametrize("k", [1, 2, 3, 8])
+def test_few_enough_edges_rule_out_every_wrong_top(k):
+    rng, size = np.random.default_rng(k), 10
+    sets = np.array([np.isin(range(size), members) for members in combinations(range(size), k)])
+    for trial in range(30):
+        signs = np.triu(rng.choice([-1, 0, 1], (size, size), p=rng.dirichlet([0.3, 1, 1])), 1)
+        side = np.arange(size) < k
+        winners, losers = np.nonzero(signs - signs.T > 0 if trial else side[:, None] > side)
+        broken = ~sets[:, winners] & sets[:, losers]
+        kept = np.ones(len(winners), bool)
+        for edge in rng.permutation(len(kept)):
+            kept[edge] = False
+            kept[edge] = (broken[:, kept].any(axis=1) != broken.any(axis=1)).any()
+        assert kept.sum() <= top.edges_at_risk(size, k)
+
+
 @pytest.mark.parametrize(("size", "k"), [(3, 0), (10, 0), (10, 1), (20, 3), (20, 18)])
 def test_the_bars_spend_no_more_than_the_error_allowed(size, k):
     claim = claim_for(asking(k))

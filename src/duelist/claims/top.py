@@ -62,7 +62,8 @@ def tiers(witness: Ints, size: int, top: int) -> Ints:
 
 def edges_at_risk(size: int, top: int) -> int:
     """Of any k options that beat a member, one is an outsider. The same holds from the outsiders' side."""
-    return min(size * min(top, size - top), ranking.edges_at_risk(size, 0))
+    fewer = min(top, size - top)
+    return min(max(size * fewer - fewer * (fewer + 1) // 2, size), ranking.edges_at_risk(size, 0))
 
 
 def tolerated(loose: Floats, tiers: Ints, top: int) -> bool:

@@ -106,7 +106,7 @@ def settings_for(
 
 def _target(name: str) -> str:
     key = Target.BORDA if str(name).strip().lower() == Target.BORDA else target_named(name)
-    return key if key == "ranking" else Target(key)
+    return key if key == "ranking" else Target.named(key)
 
 
 def _checkpoints(asked: Iterable[int] | None, horizon: int, goal: Goal, size: int) -> tuple[int, ...]:
