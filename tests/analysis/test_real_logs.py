@@ -28,7 +28,7 @@ def test_a_pair_seen_in_one_order_proves_nothing():
 def test_a_listener_counts_once():
     verdict = duelist.analyze(FAULTS / "one_listener.csv")
     assert (verdict.winner, verdict.record("b", "a"), verdict.sample_sizes) == ("b", (8, 0, 1), {"raters": 9})
-    assert "9 raters, each counted once for a pair" in str(verdict)
+    assert "9 raters. Each counts once for a pair" in str(verdict)
     assert duelist.Study(verdict.options, earlier=verdict).verdict().record("b", "a") == (8, 0, 1)
 
 
@@ -70,6 +70,7 @@ def test_too_few_cases_are_named_with_how_many_more_and_the_other_scope(tmp_path
     general, given = duelist.analyze(log), duelist.analyze(log, scope="given")
     assert (general.certified, general.scope, general.record("a", "b")) == (False, "general", (16, 0, 8))
     assert f"about {general.more_needed['cases']} more cases" in str(general)
+    assert "'example_id' (cases)" in str(general)
     enough = repeated_prompts(tmp_path / "more.csv", "example_id", 24 + 2 * general.more_needed["cases"])
     assert duelist.analyze(enough).certified
     assert str(given).startswith("For these 24 cases only: a wins.")

@@ -151,7 +151,7 @@ def cost(verdict: Findings) -> Iterator[str]:
     )
     if more := [counted(n, f"more {kinds.removesuffix('s')}") for kinds, n in verdict.more_needed.items()]:
         yield f"{certificate} would take about {listing(more)}. Judging the same ones again adds little."
-        yield "If only those at hand matter, use --scope given."
+        yield "If only those at hand matter, `duelist analyze --scope given` answers for them alone."
     elif verdict.remaining:
         yield f"{certificate} would take about {counted(roughly(verdict.remaining), 'more comparison')}."
         yield "Next, compare {} with {}.".format(*map(printable, verdict.next_pairs[0]))

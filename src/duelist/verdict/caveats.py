@@ -8,20 +8,29 @@ from duelist.evidence.tallies import MISSED, PENDING, Tallies
 from duelist.verdict.findings import Findings
 from duelist.wording import counted, listing, percent, printable
 
-_LEAST_TO_REMARK_ON = 10
+_LEAST_TO_REMARK_ON, _LEAST_FOR_ONE_SIDE = 6, 10
 _UNEVEN = 4.0
 """The standard errors by which two orders differ before that is remarked on."""
 
 
 def hidden_repeats(verdict: Findings) -> Iterator[str]:
     if suspects := [repr(heading) for part in verdict.tallies.parts for heading in part.suspects]:
-        yield f"Rows with the same {listing(suspects)} agree far beyond chance, so they are not separate"
+        yield "Rows" if verdict.tallies.suspects else "In the earlier results, rows"
+        yield f"with the same {listing(suspects)} agree far beyond chance, so they are not separate"
         yield "judgements and prove nothing. Name the column with --case or --rater, to count each value once"
         yield "for a pair, or with --category if it is neither."
 
 
+def sampled_columns(verdict: Findings) -> Iterator[str]:
+    if verdict.more_needed and verdict.tallies.order != "random":
+        columns = [f"{sample.heading!r} ({sample.kind}s)" for sample in verdict.tallies.samples]
+        yield f"Rows of a pair count once for each value of {listing(columns)}."
+        yield "If such a column is only a category, name it with --category."
+
+
 def one_order(verdict: Findings) -> Iterator[str]:
-    logs = [] if verdict.certified else _recorded(verdict)
+    # Beside a certificate they matter only as earlier results, which the records include.
+    logs = [] if verdict.certified and not verdict.tallies.earlier else _recorded(verdict)
     # For each pair that was seen in one order only, how often that was.
     times = [np.maximum(*log.shown.T) * (np.minimum(*log.shown.T) == 0) for log in logs]
     if count := sum(map(np.count_nonzero, times)):
@@ -62,6 +71,8 @@ def unanswered(verdict: Findings) -> Iterator[str]:
     elif missed:
         yield f"Skips, failures and timeouts ({counted(missed, 'duel')}) count against both options,"
         yield "since they could have gone either way."
+        if verdict.more_needed:
+            yield "If they have nothing to do with who would win, `duelist analyze --skips ignore` needs fewer."
     if pending and not (verdict.certified or verdict.thresholds.format_1):
         yield f"A certificate must survive whatever the {counted(pending, 'pending duel')} may say."
 
@@ -76,7 +87,7 @@ def sameness(verdict: Findings) -> Iterator[str]:
         yield "Every answer was a tie, so nothing tells the options apart. Check that the judge sees them."
     elif tallies.order == "unknown":
         return
-    elif (shares > 0.5).all() or (shares < 0.5).all():
+    elif count >= _LEAST_FOR_ONE_SIDE and ((shares > 0.5).all() or (shares < 0.5).all()):
         side = "first" if shares[0] > 0.5 else "second"
         yield f"Every answer chose the option shown {side}. Check that the judge looks at the options."
     elif not tallies.samples:

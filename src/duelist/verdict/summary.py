@@ -21,6 +21,7 @@ def sentences(verdict: Findings) -> list[str]:
     topics = [
         answer.certainty,
         answer.cost,
+        caveats.sampled_columns,
         caveats.hidden_repeats,
         caveats.sameness,
         caveats.unanswered,
@@ -59,7 +60,7 @@ def _grounds(verdict: Findings) -> Iterator[str]:
     yield f"{counted(verdict.comparisons, 'comparison')} of {counted(size, 'option')}"
     yield f"covered {len(verdict.model.records.first):,} of {counted(size * (size - 1) // 2, 'pair')}."
     if sizes := [counted(n, kinds.removesuffix("s")) for kinds, n in verdict.sample_sizes.items()]:
-        counting = ", each counted once for a pair, so the answer is about others like them"
+        counting = ". Each counts once for a pair, so the answer is about others like them"
         yield f"They come from {listing(sizes)}{'' if answer.limited_to(verdict) else counting}."
     if not verdict.thresholds.seeks_order:
         yield from _winner_s_record(verdict)
