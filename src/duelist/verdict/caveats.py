@@ -72,7 +72,7 @@ def unanswered(verdict: Findings) -> Iterator[str]:
         yield f"Skips, failures and timeouts ({counted(missed, 'duel')}) count against both options,"
         yield "since they could have gone either way."
         if verdict.more_needed:
-            yield "If they have nothing to do with who would win, `duelist analyze --skips ignore` needs fewer."
+            yield "If that is too cautious for this judge, see `duelist analyze --skips ignore`."
     if pending and not (verdict.certified or verdict.thresholds.format_1):
         yield f"A certificate must survive whatever the {counted(pending, 'pending duel')} may say."
 
