@@ -37,6 +37,25 @@ def test_a_format_1_study_resumes(frozen):
     assert play_out(study, ladder(["ash", cedar, 4])).winner == "ash"
 
 
+@pytest.mark.parametrize("with_summary", [True, False])
+def test_a_format_2_study_opens_whole(tmp_path, with_summary):
+    path = shutil.copy(Path(__file__).with_name("format-2.study"), tmp_path / "frozen.study")
+    if not with_summary:
+        execute(path, "DELETE FROM duelist_summary")
+    study = Study(["ash", "birch"], cases=[f"p{n}" for n in range(40)], storage=path)
+    verdict, history = study.verdict(), study.history()
+    assert (study.progress(), study.budget, study.finished) == ((13, 14, 1, 1, 2), 500, True)
+    assert (verdict.winner, verdict.certified, verdict.sample_sizes) == (
+        "ash",
+        True,
+        {"raters": 5, "cases": 11},
+    )
+    assert verdict.record("ash", "birch") == (10.4, 0.6, 0)
+    assert (history[0].reason, history[0].cost, history[1].role) == ("It is clearer.", 0.25, "voter")
+    assert (history[3].retried, history[4].excused, history[5].status) == (True, True, "retracted")
+    assert study.pending() == [Duel(12, "birch", "ash", "p25", "bo")]
+
+
 def test_the_summary_is_only_a_short_cut(frozen):
     with Study.open(frozen) as study:
         before = study.progress(), points(study), study.judges(), study.pending()
