@@ -107,14 +107,42 @@ class Game:
         return self.chances[np.ix_(order, order)] >= 0.5 - TOLERANCE - 1e-12
 
 
+class Judged:
+    """A study of a matrix's options, which are listed in a shuffled order."""
+
+    def __init__(self, chances: Any, seed: int, **settings: Any) -> None:
+        self._chances, self._rng = chances, np.random.default_rng([seed, 1])
+        self.study = duelist.Study(self._rng.permutation(len(chances)), seed=seed, **settings)
+
+    def play(self) -> None:
+        duel = self.study.ask()
+        first_wins = self._rng.random() < self._chances[duel.first, duel.second]
+        self.study.tell(duel, duel.first if first_wins else duel.second)
+
+
 def likely_study(chances: Any, seed: int) -> duelist.Verdict:
     """The verdict of a study that goes on until a winner is likely."""
-    rng = np.random.default_rng([seed, 1])
-    study = duelist.Study(rng.permutation(len(chances)), until="likely", seed=seed)
-    while not study.finished:
-        duel = study.ask()
-        study.tell(duel, duel.first if rng.random() < chances[duel.first, duel.second] else duel.second)
-    return study.verdict()
+    judged = Judged(chances, seed, until="likely")
+    while not judged.study.finished:
+        judged.play()
+    return judged.study.verdict()
+
+
+def by_study(chances: Any, seed: int, budgets: list[int], **question: Any) -> Iterator[Any]:
+    """At each budget, the matrix in the order of a study's verdict."""
+    judged = Judged(chances, seed, budget=budgets[-1], **question)
+    for before, budget in itertools.pairwise([0, *budgets]):
+        for _ in range(budget - before):
+            judged.play()
+        order = [name for tier in judged.study.verdict().tiers for name in tier]
+        yield chances[np.ix_(order, order)]
+
+
+def by_round_robin(chances: Any, seed: int, budgets: list[int]) -> Iterator[Any]:
+    game = Game(chances, seed, ROUND_ROBIN)
+    for budget in budgets:
+        order = game.after(budget)[1]
+        yield game.chances[np.ix_(order, order)]
 
 
 def likely_winner(chances: Any, seed: int) -> tuple[int, bool]:
@@ -179,31 +207,29 @@ def _answers(game: Game, posterior: Posterior, order: Any) -> Iterator[tuple[flo
 
 
 def tau(families: dict[str, Family], seeds: range) -> None:
-    def mean_tau(size: int, budgets: list[int], policy: Policy, **parameters: int) -> Any:
-        taus = []
+    def mean_tau(size: int, each: list[int], method: Callable[..., Iterator[Any]]) -> Any:
+        taus, budgets = [], [duels * size for duels in each]
         for seed in seeds[: max(len(seeds) * 20 // size, 2)]:
-            game = Game(quirky(size, 1.5, 0.0, seed), seed, policy, **parameters)
-            orders = [game.after(each * size)[1] for each in budgets]
-            signs = [np.sign(game.chances[np.ix_(order, order)] - 0.5) for order in orders]
-            taus.append([each[np.triu_indices(size, 1)].mean() for each in signs])
+            ordered = method(quirky(size, 1.5, 0.0, seed), seed, budgets)
+            taus.append([np.sign(chances - 0.5)[np.triu_indices(size, 1)].mean() for chances in ordered])
         return np.mean(taus, axis=0)
 
-    rows = []
-    for size, peer in PEER_TAU.items():
-        rows.append([size, "likely", *mean_tau(size, [5, 10, 20, 50], LIKELY, top=0)])
-        rows.append([size, "best peer", *peer])
-        rows.append([size, "round robin, 1.8 times the duels", *mean_tau(size, [9, 18, 36, 90], ROUND_ROBIN)])
-    table(["Options", "Kendall's tau", "5 duels an option", "10", "20", "50"], rows)
+    def rows() -> Iterator[list[Any]]:
+        for size, peer in PEER_TAU.items():
+            yield [size, "likely", *mean_tau(size, [5, 10, 20, 50], partial(by_study, target="ranking"))]
+            yield [size, "best peer", *peer]
+            yield [size, "round robin, 1.8 times the duels", *mean_tau(size, [9, 18, 36, 90], by_round_robin)]
+
+    table(["Options", "Kendall's tau", "5 duels an option", "10", "20", "50"], rows())
 
 
 def top(families: dict[str, Family], seeds: range) -> None:
-    def found(duels: int, policy: Policy, **parameters: int) -> str:
-        games = (Game(quirky(50, 1.0, 0.0, seed), seed, policy, **parameters) for seed in seeds)
-        tables = (game.chances[np.ix_(*np.split(game.after(duels)[1], [3]))] for game in games)
-        return f"{np.mean([chances.min() > 0.5 for chances in tables]):.1%}"
+    def found(duels: int, method: Callable[..., Iterator[Any]]) -> str:
+        ordered = (next(method(quirky(50, 1.0, 0.0, seed), seed, [duels])) for seed in seeds)
+        return f"{np.mean([chances[:3, 3:].min() > 0.5 for chances in ordered]):.1%}"
 
-    rows = [["likely, 1,000", found(1000, LIKELY, top=3)], ["round robin, 6,000", found(6000, ROUND_ROBIN)]]
-    table(["Duels", "Exact top 3 of 50"], rows)
+    rows = [["likely, 1,000", found(1000, partial(by_study, top=3))]]
+    table(["Duels", "Exact top 3 of 50"], [*rows, ["round robin, 6,000", found(6000, by_round_robin)]])
 
 
 def scale(families: dict[str, Family], seeds: range) -> None:

@@ -56,3 +56,10 @@ def test_the_llm_recipe_speaks_to_a_chat_server(tmp_path, monkeypatch):
         verdict = json.loads(subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=True).stdout)
         server.shutdown()
     assert (verdict["winner"], verdict["certified"]) == ("stepwise.txt", True)
+
+
+def test_the_dice_strategies_are_ranked_with_the_known_best_first(capsys):
+    """Holding at 20 gives a turn its largest expected score."""
+    runpy.run_path(str(EXAMPLES / "pig.py"), run_name="__main__")
+    rows = capsys.readouterr().out.splitlines()[-7:]
+    assert rows[0].startswith("hold at 20 ") and all(row.endswith("% to be the best") for row in rows)
