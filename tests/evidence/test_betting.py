@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from duelist.evidence.betting import STRICT, TOLERANT, bets_for, log_wealth
-from duelist.evidence.pairs import add, new_pairs
+from duelist.evidence.pairs import LEVELS, add, new_pairs
 
 
 def wealth_of(tolerance, counts, side=0, line=TOLERANT):
@@ -52,7 +52,7 @@ def test_graded_shares_are_bet_on_as_they_are(side):
     shares = np.random.default_rng(0).uniform(0.35, 0.65, 200)
     stakes, own = 0.8 / 1.62 ** np.arange(16), 1 - shares if side else shares
     exact = np.logaddexp.reduce(
-        bets_for(0.05).weights[0] + np.log1p(np.outer(own / 0.45 - 1, stakes)).sum(axis=0)
+        bets_for(0.05)[TOLERANT, LEVELS] + np.log1p(np.outer(own / 0.45 - 1, stakes)).sum(axis=0)
     )
     assert 0.95 * exact < wealth_of(0.05, [(share, 1) for share in shares], side) <= exact
 

@@ -3,7 +3,6 @@
 Here options are known by their places, in an order that starts with the shortlist.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -53,10 +52,10 @@ def new_costs(listed: int, size: int) -> Costs:
 
 @inlined
 def set_cost(costs: Costs, winner: int, loser: int, direct: float, full: float, outright: float) -> None:
-    costs.to_bar[DIRECT, winner, loser] = math.ceil(min(direct, MOST_COST) / _STEP) * _STEP
-    costs.to_bar[FULL, winner, loser] = math.ceil(min(full, MOST_COST) / _STEP) * _STEP
+    costs.to_bar[DIRECT, winner, loser] = np.ceil(min(direct, MOST_COST) / _STEP) * _STEP
+    costs.to_bar[FULL, winner, loser] = np.ceil(min(full, MOST_COST) / _STEP) * _STEP
     if costs.now.needs_outright:
-        costs.to_bar[OUTRIGHT, winner, loser] = math.ceil(min(outright, MOST_COST) / _STEP) * _STEP
+        costs.to_bar[OUTRIGHT, winner, loser] = np.ceil(min(outright, MOST_COST) / _STEP) * _STEP
 
 
 @inlined

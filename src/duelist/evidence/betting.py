@@ -8,41 +8,37 @@ Ramdas, JRSS B 2024). Wealth depends only on how often each share came up.
 
 import math
 from functools import cache
-from typing import NamedTuple
+from typing import TypeAlias
 
 import numpy as np
 
 from duelist.arrays import Floats
 from duelist.compiling import compiled, inlined
-from duelist.evidence.pairs import LEVELS, Pairs
+from duelist.evidence.pairs import DISCOUNT, LEVELS, MISSES, PADDING, Pairs
 
 TOLERANT, STRICT = range(2)
 """The lines that are bet against: ½ less the tolerance, and ½ itself."""
 
-_STAKES = 0.8 / 1.62 ** np.arange(16)
+_STAKE_COUNT = 16
+_STAKES = 0.8 / 1.62 ** np.arange(_STAKE_COUNT)
 _USUAL_STAKE = 0.1
 _NEGLIGIBLE = -5.0
 
 
-class Bets(NamedTuple):
-    weights: Floats
-    """By line and stake: the log of the stake's weight in the mixture."""
-    returns: Floats
-    """By line, level of the share and stake: the log of what the bet returns."""
-    tie_gains: Floats
-    """By line and stake: what a tie adds to a wealth of 1."""
-    stake_wealth: Floats
-    """Room for each stake's log wealth."""
+_WEIGHT, _TIE_GAIN, _WEALTH = range(LEVELS, LEVELS + 3)
+
+Bets: TypeAlias = Floats
+"""By line, then row, then stake. A row for each level of the share has the log of what the bet returns. Three
+more have the log of the stake's weight, what a tie adds to a wealth of 1, and room for the log wealth."""
 
 
 def bets_for(tolerance: float) -> Bets:
-    weights, returns = _bets(tolerance)
-    return Bets(weights, returns, np.expm1(returns[:, LEVELS // 2]), np.zeros(len(_STAKES)))
+    return _bets(tolerance).copy()
 
 
 @cache
-def _bets(tolerance: float) -> tuple[Floats, Floats]:
-    weights, returns = [], []
+def _bets(tolerance: float) -> Bets:
+    lines = []
     for line in 0.5 - tolerance, 0.5:
         # Small stakes decide the close pairs, where most comparisons go, so they get more of the weight. But
         # a witness seldom needs a smaller one than suits an exact coin flip.
@@ -50,43 +46,43 @@ def _bets(tolerance: float) -> tuple[Floats, Floats]:
         smallness = max(least_needed, _USUAL_STAKE) / _STAKES
         weight = np.sqrt(np.minimum(smallness, 1)) / (1 + np.log(np.maximum(smallness, 1))) ** 2
         weight[least_needed > _STAKES] *= 0.25
-        weights.append(np.log(weight / weight.sum()))
-        returns.append(np.log1p(np.outer(np.linspace(0, 1, LEVELS) - line, _STAKES / line)))
-    return np.array(weights), np.array(returns)
+        gains = np.outer(np.linspace(0, 1, LEVELS) - line, _STAKES / line)
+        lines.append([*np.log1p(gains), np.log(weight / weight.sum()), gains[LEVELS // 2], 0 * _STAKES])
+    return np.array(lines)
 
 
 @inlined
 def log_wealth(pairs: Pairs, bets: Bets, row: int, side: int, line: int) -> float:
     """Of the bet on one side of a row, from a start of 1."""
     if row and pairs.wealth[row, side, line] == 0:
-        pairs.wealth[row, side, line] = _mixture(pairs, bets, row, side, line)
+        mixed = _mixture(bets[line], pairs.shares[:, row], pairs.penalties[:, row], pairs.now.graded, side)
+        pairs.wealth[row, side, line] = mixed - pairs.now.discount
     return pairs.wealth[row, side, line]
 
 
 @compiled
-def _mixture(pairs: Pairs, bets: Bets, row: int, side: int, line: int) -> float:
+def _mixture(bets: Floats, shares: Floats, penalties: Floats, graded: bool, side: int) -> float:
     """Negligible bets are left out, which can only understate the evidence."""
-    wealth, returns = bets.stake_wealth, bets.returns[line]
-    for stake in range(len(wealth)):
-        wealth[stake] = bets.weights[line, stake] + pairs.missed[row] * returns[0, stake]
-        wealth[stake] -= pairs.padding[row] * bets.tie_gains[line, stake]
-    for level in range(0, LEVELS, 1 if pairs.now.graded else LEVELS // 2):
-        count = pairs.shares[LEVELS - 1 - level if side else level, row]
+    wealth, missed, padding = bets[_WEALTH], penalties[MISSES], penalties[PADDING]
+    for stake in range(_STAKE_COUNT):
+        wealth[stake] = bets[_WEIGHT, stake] + missed * bets[0, stake] - padding * bets[_TIE_GAIN, stake]
+    for level in range(0, LEVELS, 1 if graded else LEVELS // 2):
+        count = shares[LEVELS - 1 - level if side else level]
         if count:
-            for stake in range(len(wealth)):
-                wealth[stake] += count * returns[level, stake]
+            for stake in range(_STAKE_COUNT):
+                wealth[stake] += count * bets[level, stake]
     best, total = -math.inf, 0.0
     for each in wealth:
         best = max(best, each)
     for each in wealth:
         if each - best > _NEGLIGIBLE:
             total += math.exp(each - best)
-    return best + math.log(total) - pairs.discount[row] - pairs.now.discount
+    return best + math.log(total) - penalties[DISCOUNT]
 
 
 @inlined
 def duels_within(bets: Bets, fall: float, rise: float) -> float:
     """How many duels surely move a log wealth, at either line, by less than this much down or up."""
-    left_out = len(bets.stake_wealth) * math.exp(_NEGLIGIBLE)
-    worst, best = bets.returns[TOLERANT, 0, 0], bets.returns[TOLERANT, LEVELS - 1, 0]
+    left_out = _STAKE_COUNT * math.exp(_NEGLIGIBLE)
+    worst, best = bets[TOLERANT, 0, 0], bets[TOLERANT, LEVELS - 1, 0]
     return min((fall - left_out) / -worst, (rise - left_out) / best)

@@ -13,6 +13,10 @@ from duelist.evidence.tallies import split_share
 LEVELS = 21
 """Shares are counted at 0, 0.05, …, 1. One in between is shared by its two neighbours, keeping its mean."""
 
+MISSES, PADDING, DISCOUNT = range(3)
+"""A row's penalties: duels that count as a loss for both sides; how much of its shares is ties that were
+mixed in to dilute them; and what is taken off its log wealth."""
+
 _split_share = inlined(split_share)
 # Two odd multipliers, small enough that no product overflows, scatter the pairs over the slots.
 _SCATTER_LOW, _SCATTER_HIGH = 2_654_435_761, 1_597_334_677
@@ -44,12 +48,8 @@ class Pairs(NamedTuple):
     """Wins, ties and losses, for estimates."""
     shares: Floats
     """By level, then row: how much evidence there is of that share."""
-    missed: Floats
-    """Duels that count as a loss for both sides."""
-    padding: Floats
-    """How much of the shares is ties that were only mixed in to dilute them."""
-    discount: Floats
-    """What is taken off this row's log wealth."""
+    penalties: Floats
+    """By kind, then row. They share an array, since compiled code slows sharply when a state has too many."""
     wealth: Floats
     """By row, side and line: the log wealth, or 0 until it is worked out again."""
     now: Totals
@@ -67,9 +67,7 @@ def new_pairs(size: int, rows: int) -> Pairs:
         np.zeros((room, 2), np.int32),
         np.zeros((room, 3)),
         np.zeros((LEVELS, room)),
-        np.zeros(room),
-        np.zeros(room),
-        np.zeros(room),
+        np.zeros((3, room)),
         np.zeros((room, 2, 2)),
         Totals(),
     )
@@ -82,9 +80,8 @@ def with_room(pairs: Pairs, more: int) -> Pairs:
         return pairs
     larger = new_pairs(pairs.size, max(used + more, 2 * used))
     rows_for(larger, *pairs.options[1:used].T)
-    for column in "results", "missed", "padding", "discount":
-        getattr(larger, column)[:used] = getattr(pairs, column)[:used]
-    larger.shares[:, :used] = pairs.shares[:, :used]
+    larger.results[:used] = pairs.results[:used]
+    larger.shares[:, :used], larger.penalties[:, :used] = pairs.shares[:, :used], pairs.penalties[:, :used]
     return larger._replace(now=pairs.now)
 
 
@@ -140,7 +137,7 @@ def add(pairs: Pairs, a: int, b: int, share: float, weight: float) -> int:
     """Count a's share of a duel, or a missed duel if that is NaN, and return the pair's row."""
     row = row_for(pairs, a, b)
     if math.isnan(share):
-        pairs.missed[row] += weight
+        pairs.penalties[MISSES, row] += weight
     else:
         share = share if a < b else 1 - share
         for column, part in enumerate(_split_share(share)):

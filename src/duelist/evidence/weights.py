@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from duelist.arrays import Flags, Floats, Ints
-from duelist.evidence.pairs import LEVELS, Pairs, level_below, rows_for, with_room
+from duelist.evidence.pairs import DISCOUNT, LEVELS, MISSES, PADDING, Pairs, level_below, rows_for, with_room
 from duelist.evidence.tallies import ANSWERED, MISSED, NOBODY, PENDING, Sample, Tallies, split_share
 from duelist.evidence.thresholds import Thresholds
 
@@ -52,7 +52,7 @@ def with_tallies(pairs: Pairs, tallies: Tallies, thresholds: Thresholds) -> Pair
             _add_evidence(pairs, rows, weights)
         if part.order == "random" and thresholds.scope == "general" and part.sampled("case"):
             pairs.now.discount = -math.log(1 - _REPEATS_PART)
-            pairs.discount[rows[weights.repeated]] = -math.log(_REPEATS_PART) - pairs.now.discount
+            pairs.penalties[DISCOUNT, rows[weights.repeated]] = -math.log(_REPEATS_PART) - pairs.now.discount
     return pairs
 
 
@@ -172,13 +172,13 @@ def _add_results(results: Floats, rows: Ints, weights: Weights, weight: Floats) 
 
 
 def _add_evidence(pairs: Pairs, rows: Ints, weights: Weights) -> None:
-    np.add.at(pairs.missed, rows[weights.missed], weights.once[weights.missed])
+    np.add.at(pairs.penalties[MISSES], rows[weights.missed], weights.once[weights.missed])
     # Diluting the commoner order with ties wastes far less than leaving some of it out would.
     diluted = weights._replace(share=0.5 + weights.strength * (weights.share - 0.5))
     share, weight = _averaged(diluted, weights.once * (~weights.missed & (weights.strength > 0)))
     counts = weight > 0
     rows, weight, (level, excess) = rows[counts], weight[counts], level_below(share[counts])
-    np.add.at(pairs.padding, rows, weight * (1 - weights.strength[counts]))
+    np.add.at(pairs.penalties[PADDING], rows, weight * (1 - weights.strength[counts]))
     cells, between = level.astype(int) * len(pairs.options) + rows, excess > 0
     np.add.at(pairs.shares.reshape(-1), cells, weight * (1 - excess))
     np.add.at(pairs.shares.reshape(-1), cells[between] + len(pairs.options), (weight * excess)[between])

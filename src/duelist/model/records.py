@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from duelist.arrays import Floats, Ints
-from duelist.evidence.pairs import Pairs, rows_for
+from duelist.evidence.pairs import MISSES, Pairs, rows_for
 from duelist.evidence.tallies import Tallies
 from duelist.evidence.thresholds import Thresholds
 from duelist.evidence.weights import weigh
@@ -72,7 +72,7 @@ def cautious_results(
     is a loss for the upper option.
     """
     used = pairs.now.rows + 1
-    missed, parts = pairs.missed[:used], tallies.parts if tallies else ()
+    missed, parts = pairs.penalties[MISSES, :used], tallies.parts if tallies else ()
     has_repeats = any(part.suspects for part in parts)
     redundant = redundant_duels(pairs, parts, thresholds, posterior)
     if not (has_repeats or missed.any() or redundant.any()):

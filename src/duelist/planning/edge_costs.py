@@ -7,7 +7,7 @@ from duelist.arrays import Floats, Variables
 from duelist.claims.costs import MOST_COST
 from duelist.compiling import inlined
 from duelist.evidence.betting import STRICT, TOLERANT, Bets, log_wealth
-from duelist.evidence.pairs import Pairs
+from duelist.evidence.pairs import MISSES, Pairs
 from duelist.evidence.witness import DIRECT, FULL, OUTRIGHT, REFUTING
 from duelist.model.pair_guess import Guess
 
@@ -68,9 +68,9 @@ def edge_cost(
             * regret
         )
         return cost, cost, cost, due
-    mean = guess.mean
-    if pairs.missed[row]:
-        mean *= 1 - pairs.missed[row] / (guess.duels + pairs.missed[row] + _ANSWERS_ASSUMED)
+    mean, missed = guess.mean, pairs.penalties[MISSES, row]
+    if missed:
+        mean *= 1 - missed / (guess.duels + missed + _ANSWERS_ASSUMED)
     gap = mean - (0.5 - now.tolerance)
     wealth = log_wealth(pairs, pricing.bets, row, side, TOLERANT)
     trails = wealth > 0 and guess.mean < 0.5

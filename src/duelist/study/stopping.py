@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from duelist.evidence.pairs import rows_for
+from duelist.evidence.pairs import MISSES, rows_for
 from duelist.evidence.tallies import MISSED, NOBODY, PENDING
 from duelist.planning.planner import new_planner, still_needed
 from duelist.proof.ledger import Ledger
@@ -49,7 +49,7 @@ class Stopping:
         self._impossible = self._hopeful = self._settled = False
         self._settled_at = 0
         self._passes = self._most_passes = 2.0 if state.settings.deterministic else math.inf
-        self._any_missed = bool(self._ledger.pairs.missed.any())
+        self._any_missed = bool(self._ledger.pairs.penalties[MISSES].any())
         self._newly_missed: Counter[Pair] = Counter()
         self._failing: set[Pair] = set()
         """Pairs whose last call failed. That may be an outage, which must not end the study for good."""
@@ -191,11 +191,10 @@ class Stopping:
             return False
         pairs, row, tolerance = self._ledger.pairs, self._row(pair), self._state.settings.tolerance
         shares, levels = pairs.shares[:, row], np.linspace(0, 1, len(pairs.shares))
-        duels = shares.sum() + pairs.missed[row]
+        missed = pairs.penalties[MISSES, row]
+        duels = shares.sum() + missed
         best = max(shares @ levels, shares @ levels[::-1]) / duels + 1 / math.sqrt(duels)
-        return bool(
-            pairs.missed[row] >= _LEAST_MISSED and best < 0.5 - tolerance + max(tolerance / 2, _LEAST_GAP)
-        )
+        return bool(missed >= _LEAST_MISSED and best < 0.5 - tolerance + max(tolerance / 2, _LEAST_GAP))
 
 
 def case_draws(journal: Journal) -> CaseDraws | None:

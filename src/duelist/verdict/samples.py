@@ -3,7 +3,7 @@
 import numpy as np
 
 from duelist.arrays import Ints
-from duelist.evidence.pairs import Pairs, rows_for
+from duelist.evidence.pairs import MISSES, Pairs, rows_for
 from duelist.evidence.tallies import NOBODY, Tallies
 
 KINDS = ("rater", "case")
@@ -33,7 +33,7 @@ def shortfall(tallies: Tallies, kind: str, pairs: Pairs, needed: Ints) -> int:
     if not at_hand:
         return 0
     rows = rows_for(pairs, needed[:, 0], needed[:, 1], adding=False)
-    used = pairs.shares[:, rows].sum(axis=0) + pairs.missed[rows]
+    used = pairs.shares[:, rows].sum(axis=0) + pairs.penalties[MISSES, rows]
     lacking = needed[:, 2] - np.maximum(len(at_hand) - used, 0)
     # While most are unused, a forecast is too rough to say that they will not do.
     return round(lacking[2 * used >= len(at_hand)].max(initial=0))
