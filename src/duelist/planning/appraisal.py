@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from duelist.arrays import Floats
-from duelist.compiling import compiled, pasted
+from duelist.compiling import pasted
 from duelist.evidence.pairs import row_of
 from duelist.evidence.witness import DIRECT, FULL, OUTRIGHT, Witness
 from duelist.model.pair_guess import Model, guess, refit
@@ -29,7 +29,7 @@ def fit(plan: Plan, most_steps: int) -> None:
             break
 
 
-@compiled
+@pasted
 def appraise(plan: Plan, edge: int) -> tuple[float, float]:
     """The cost and the strength of one edge of the witness."""
     edges, pairs = plan.witness.edges, plan.pricing.pairs
