@@ -68,7 +68,9 @@ def test_a_cycle_shares_a_tier_and_leaves_the_winner_to_the_winner_set():
     assert len(contradictions) == 1 and list(tiers) == [0, 0, 0, 1, 2]
     assert chance_of_tiers(fitted, np.argsort(order), 0.05) == chance_of_winner(fitted, 0, 0.05) == 0
     assert chance_of_tiers(fitted, tiers, 0.05) == 1
-    assert chance_of_winner(fitted, 0, 0.05, lambda drawn: 0 in winner_set(drawn, "top-cycle")) == 1
+    assert chance_of_winner(
+        fitted, 0, 0.05, lambda drawn: 0 in winner_set(drawn, "top-cycle")
+    ) == pytest.approx(0.7)
     assert chance_of_winner(fitted, 3, 0.05, lambda drawn: 3 in winner_set(drawn, "top-cycle")) == 0
     assert fitted.quirk > 5 * fit_exactly(logistic([2, 1, 0, -2, -3]), 2000).quirk
 

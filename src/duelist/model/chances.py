@@ -15,6 +15,9 @@ _MOST_PAIRS, _DRAWN_PAIRS = 200_000, 500
 _SCORES = np.linspace(-3, 4, 15)
 # Whole matrices are drawn for up to this many options, and a winner set's rule sees at most this many.
 _MATRIX_LIMIT, _MOST_CHECKS = 64, 100
+# Where every option loses to another, strengths describe the pairs badly: winners that the model gave 95%
+# were right in 60 to 80% of studies. So such a winner is never likely until it is certified.
+_TRUST_AMONG_CYCLES = 0.7
 
 
 def chance_of_tiers(posterior: Posterior, tiers: Ints, tolerance: float) -> float:
@@ -81,7 +84,8 @@ def chance_of_winner(
     unbeaten = log_odds.min(axis=1) >= -tolerated_log_odds(tolerance)
     cyclic = np.flatnonzero(~unbeaten.any(axis=0))
     wins = [in_winner_set((1 + np.tanh(log_odds[:, :, draw] / 2)) / 2) for draw in cyclic[:_MOST_CHECKS]]
-    return float(unbeaten[option].sum() + len(cyclic) * sum(wins) / max(len(wins), 1)) / unbeaten.shape[1]
+    among_cycles = _TRUST_AMONG_CYCLES * len(cyclic) * sum(wins) / max(len(wins), 1)
+    return float(unbeaten[option].sum() + among_cycles) / unbeaten.shape[1]
 
 
 def draw_matrices(posterior: Posterior, options: Ints, strengths: Floats, rng: np.random.Generator) -> Floats:
