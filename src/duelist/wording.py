@@ -16,6 +16,7 @@ def printable(name: Name) -> str:
 
 def listing(names: Sequence[Name], most: int = 5) -> str:
     """Such as "a, b and c", or "a, b and 7 more"."""
+    most += len(names) == most + 1  # The last name is no longer than "1 more".
     shown = [printable(name) for name in names[:most]]
     if len(names) > most:
         shown.append(f"{len(names) - most:,} more")

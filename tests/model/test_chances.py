@@ -5,7 +5,8 @@ import pytest
 
 from duelist.model import chances as module
 from duelist.model.chances import chance_of_tiers, chance_of_top, chance_of_winner
-from duelist.model.places import likeliest_order, places, tiers_of, upsets
+from duelist.model.likely_cycles import tiered
+from duelist.model.places import likeliest_order, places, upsets
 from duelist.model.posterior import fit
 from duelist.tournament.solutions import winner_set
 
@@ -64,7 +65,7 @@ def test_a_cycle_shares_a_tier_and_leaves_the_winner_to_the_winner_set():
     fitted = fit_exactly(chances, 2000)
     order = likeliest_order(fitted, 0.05)
     contradictions = upsets(fitted, order, 0.05, 0.95)
-    tiers = tiers_of(order, contradictions)
+    tiers = tiered(fitted, order, 0.05, 0.95).tiers
     assert len(contradictions) == 1 and list(tiers) == [0, 0, 0, 1, 2]
     assert chance_of_tiers(fitted, np.argsort(order), 0.05) == chance_of_winner(fitted, 0, 0.05) == 0
     assert chance_of_tiers(fitted, tiers, 0.05) == 1

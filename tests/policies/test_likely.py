@@ -12,7 +12,7 @@ from duelist.compiling import Kernel
 from duelist.errors import DuelistError
 from duelist.evidence.tallies import Tallies
 from duelist.model.chances import chance_of_tiers, chance_of_top, chance_of_winner
-from duelist.model.places import tiers_of, upsets
+from duelist.model.likely_cycles import tiered
 from duelist.policies import likely
 from duelist.policies.protocol import Setup
 from duelist.tournament import generators
@@ -70,7 +70,8 @@ def test_every_question_is_settled_in_the_end(seed):
     posterior, order = Game(generators.transitive(40, seed), seed, top=3).after(30_000)
     assert chance_of_top(posterior, order[:3], 0.05) > 0.95
     posterior, order = Game(generators.cyclic(6, seed), seed, top=0).after(60_000)
-    assert chance_of_tiers(posterior, tiers_of(order, upsets(posterior, order, 0.05, 0.95)), 0.05) > 0.95
+    _, tiers, links = tiered(posterior, order, 0.05, 0.95)
+    assert chance_of_tiers(posterior, tiers, 0.05, links) > 0.95
     posterior, order = Game(generators.cyclic(6, seed), seed, top=1).after(10_000)
     assert (
         chance_of_winner(posterior, order[0], 0.05, lambda m: order[0] in winner_set(m, "top-cycle")) > 0.95

@@ -68,10 +68,13 @@ def analyze(
     from duelist.formats.logs import read_log
 
     logs = read_log(source, read_export=partial(_export_logs, settings, layout), **layout)
-    verdicts = {
-        str(group): decide(log.tallies, Thresholds(**{**log.settings, **settings}), log.notes)
-        for group, log in logs.items()
-    }
+    verdicts = {}
+    for group, log in logs.items():
+        thresholds, notes = Thresholds(**{**log.settings, **settings}), list(log.notes)
+        if by is not None and thresholds.top and thresholds.top >= len(log.tallies.options):
+            notes.append(f"This group has too few options to pick a top {thresholds.top:,}, so it is ranked.")
+            thresholds = replace(thresholds, target="ranking", top=None)
+        verdicts[str(group)] = decide(log.tallies, thresholds, notes)
     return verdicts if by is not None else verdicts.popitem()[1]
 
 

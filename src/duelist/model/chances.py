@@ -17,9 +17,16 @@ _SCORES = np.linspace(-3, 4, 15)
 _MATRIX_LIMIT, _MOST_CHECKS = 64, 100
 
 
-def chance_of_tiers(posterior: Posterior, tiers: Ints, tolerance: float) -> float:
-    """The chance that no option loses by more than the tolerance to one whose tier has a higher number."""
+def chance_of_tiers(posterior: Posterior, tiers: Ints, tolerance: float, links: Ints | None = None) -> float:
+    """The chance that no option loses by more than the tolerance to one whose tier has a higher number.
+
+    `links` are rows of (winner, loser) that must hold too: the wins that make each shared tier a cycle.
+    """
     upper, lower = asserted_pairs(posterior, np.asarray(tiers))
+    if links is not None:
+        upper, lower = np.append(upper, links[:, 0]), np.append(lower, links[:, 1])
+    if not len(upper):
+        return float(posterior.size == 1)
     drawn = np.ones(len(upper), bool)
     if len(upper) > _DRAWN_PAIRS:
         risks = doubts(posterior, upper, lower, tolerance)

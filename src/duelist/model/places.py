@@ -7,6 +7,7 @@ import numpy as np
 
 from duelist.arrays import Floats, Ints
 from duelist.model.chances import doubts, draw_matrices, normal_tail
+from duelist.model.groups import group_labels
 from duelist.model.posterior import DRAWS, Posterior
 
 # How many of the strongest options are put in order, and ranked in each draw, by their head-to-head results.
@@ -65,14 +66,6 @@ def _least_doubt(risks: Floats) -> list[int]:
         order.insert(target - (target > source), order.pop(source))
 
 
-def tiers_of(order: Ints, upsets: Ints) -> Ints:
-    """Each option's tier, from 0. An upset joins its two options, and all between them, in one tier."""
-    place, starts = np.argsort(order), np.ones(len(order), int)
-    for upper, lower in place[upsets]:
-        starts[upper + 1 : lower + 1] = 0
-    return (starts.cumsum() - 1)[place]
-
-
 def upsets(posterior: Posterior, order: Ints, tolerance: float, confidence: float) -> Ints:
     """Rows of (upper, lower): the pairs that likely contradict the order by more than the tolerance."""
     fitted, place = posterior.fit, np.argsort(order)
@@ -91,11 +84,28 @@ def places(posterior: Posterior, confidence: float, top: int = 1) -> Places:
     chance_best, chance_top = np.zeros((2, size))
     if size <= _MOST_DRAWN:
         low, high = np.quantile(ranks, [tail, 1 - tail], axis=1, method="nearest")
-        chance_top = (ranks <= top).mean(axis=1)
     else:
         low, high, chance_top = _among_many(posterior, tail, top)
+    if (groups := unlinked_groups(posterior)).any():
+        ranks, chance_top = _with_groups_shuffled(ranks, groups[options]), chance_top / (groups.max() + 1)
+    if size <= _MOST_DRAWN:
+        chance_top = (ranks <= top).mean(axis=1)
     chance_best[options] = (ranks == 1).mean(axis=1)
     return Places(low, high, chance_best, chance_best if top == 1 else np.maximum(chance_top, chance_best))
+
+
+def unlinked_groups(posterior: Posterior) -> Ints:
+    """Each option's linked group, from 0. An option that was never compared joins the largest."""
+    labels = group_labels(*posterior.fit.graph)
+    sizes = np.bincount(labels)
+    return np.unique(np.where(sizes[labels] > 1, labels, sizes.argmax()), return_inverse=True)[1]
+
+
+def _with_groups_shuffled(ranks: Ints, groups: Ints) -> Ints:
+    """Nothing says which of the unlinked groups is best, so each draw takes them in a random order."""
+    _, groups = np.unique(groups, return_inverse=True)
+    turns = np.random.default_rng(5).random((groups.max() + 1, DRAWS))
+    return np.lexsort((ranks, turns[groups]), axis=0).argsort(axis=0) + 1
 
 
 def chance_in_winner_set(posterior: Posterior, by_points: bool) -> Floats:

@@ -110,7 +110,7 @@ class LikelyStopping:
         if self._hopeful or not (closed := self._proof.closed_pairs()):
             return
         state, posterior = self._state, answer.cautious_posterior
-        upper, lower = asserted_pairs(posterior, answer.tiers)
+        upper, lower = np.hstack([asserted_pairs(posterior, answer.tiers), answer.links(answer.tiers).T])
         doubt = doubts(posterior, upper, lower, state.settings.tolerance)
         pairs = np.sort(np.array(state.active)[np.column_stack([upper, lower])])
         as_number = len(state.names), 1

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from duelist.claims.registry import claim_named
+from duelist.model.chances import chance_of_tiers
 from duelist.verdict.findings import Findings
 from duelist.verdict.samples import KINDS
 from duelist.wording import counted, estimated, listing, percent, printable, roughly
@@ -34,6 +35,8 @@ def _of_winner(verdict: Findings) -> str:
     winner = printable(verdict.winner)
     if verdict.impossible:
         return "no option beats every other"
+    if _is_unlinked(verdict):
+        return f"{winner} is the best guess in its own group, not certified"
     if not verdict.certified:
         standing = "probably the best or close to it, but" if verdict.likely else "the best guess,"
         return f"{winner} is {standing} not certified"
@@ -44,16 +47,33 @@ def _of_winner(verdict: Findings) -> str:
     return f"{winner} is certified as a top choice"
 
 
+def _is_unlinked(verdict: Findings) -> bool:
+    return not verdict.certified and verdict.model.group_count > 1
+
+
+def _is_one_cycle(verdict: Findings) -> bool:
+    return len(verdict.options) > 1 and not verdict.tier_numbers.any() and len(verdict.tiers) == 1
+
+
 def _of_order(verdict: Findings) -> str:
+    asked = f"top {verdict.thresholds.top:,}" if verdict.thresholds.top else "order"
+    if _is_unlinked(verdict):
+        return f"there is no overall {asked}, because the options fall into groups that never met"
+    if _is_one_cycle(verdict):
+        form = "form" if verdict.certified else "probably form" if verdict.likely else "may form"
+        cycle = f"all {len(verdict.options):,} options {form} one cycle, so there is no {asked}"
+        return cycle if verdict.certified else f"{cycle}, but that is not certified"
     if verdict.thresholds.top:
         sought, names = f"top {len(verdict.top):,}", listing(verdict.top, _NAMED)
     else:
-        shown = [verdict.tier(number) for number in range(min(_NAMED, verdict.tier_numbers.max() + 1))]
+        count = _NAMED + ((verdict.tier_numbers >= _NAMED).sum() == 1)
+        shown = [verdict.tier(number) for number in range(min(count, verdict.tier_numbers.max() + 1))]
         tiers = [printable(tier[0]) if len(tier) == 1 else f"({listing(tier, 3)})" for tier in shown]
         rest = len(verdict.options) - sum(map(len, shown))
         sought, names = "order", ", then ".join([*tiers, f"{rest:,} more"] if rest else tiers)
     if verdict.certified:
-        return f"the certified {sought} is {names}"
+        within = "" if verdict.outright else f", if pairs closer than {_margin(verdict)} may go either way"
+        return f"the certified {sought} is {names}{within}"
     if verdict.likely:
         return f"the {sought} is probably {names}, but that is not certified"
     return f"the best guess at the {sought} is {names}, not certified"
@@ -81,7 +101,9 @@ def certainty(verdict: Findings) -> Iterator[str]:
         yield "each option loses to another."
         yield f"The best guess is {printable(verdict.winner)}. The copeland target always has a winner."
         return
-    if verdict.certified:
+    if _is_unlinked(verdict):
+        yield "No answer about all the options can be likely until comparisons link their groups."
+    elif verdict.certified:
         yield from _certificate(verdict)
         yield f"A model of the results puts the chance that this is right at {estimated(verdict.chance)}."
     else:
@@ -90,8 +112,13 @@ def certainty(verdict: Findings) -> Iterator[str]:
 
 
 def _statement(verdict: Findings, margin: str) -> str:
+    if _is_one_cycle(verdict):
+        close = f", if pairs closer than {_margin(verdict)} may go either way" if margin else ""
+        return f"a chain of wins leads from each option to every other{close}"
     if verdict.target == "ranking":
         return f"no option beats one above it{margin}"
+    if verdict.thresholds.top and not verdict.tier_numbers.any():
+        return f"a cycle joins the last option to place {verdict.thresholds.top:,}"
     if len(verdict.top) > 1:
         return f"no other option beats one of these{margin}"
     return f"nothing beats {printable(verdict.winner)}{margin}"
@@ -117,15 +144,17 @@ def _certificate(verdict: Findings) -> Iterator[str]:
 def _chance(verdict: Findings) -> Iterator[str]:
     statement = _statement(verdict, by_more(verdict))
     if not verdict.thresholds.seeks_order:
-        unbeaten = verdict.model.chance_of_no_upset(verdict.tier_numbers)
+        unbeaten = chance_of_tiers(verdict.model.cautious_posterior, verdict.tier_numbers, verdict.tolerance)
         if verdict.chance - unbeaten > _CYCLES_MATTER:
             claim = claim_named(verdict.target).statement
             statement += f" or, if every option loses to another, that it is {claim}"
     yield f"A model of the results puts the chance at {estimated(verdict.chance)} that {statement}."
-    if verdict.thresholds.top and not verdict.likely and len(verdict.top) > 1:
+    if verdict.likely or _is_one_cycle(verdict):
+        return
+    if verdict.thresholds.top == len(verdict.top) > 1:
         expected = verdict.rankings.places.chance_top[verdict.tier_numbers == 0].sum()
         yield f"It expects about {expected:,.0f} of them to be in the true top {verdict.thresholds.top:,}."
-    elif verdict.target == "ranking" and not verdict.likely and verdict.rankings.groups:
+    elif verdict.target == "ranking" and verdict.rankings.groups:
         intervals = verdict.rankings.intervals(0)
         if reach := round(np.median(intervals.rank_high - intervals.rank_low) / 2):
             yield f"A typical option's rank is known to within {counted(roughly(reach), 'place')} either way."
@@ -133,6 +162,8 @@ def _chance(verdict: Findings) -> Iterator[str]:
 
 def _shared_places(verdict: Findings) -> Iterator[str]:
     cycle, top = "A proven cycle" if verdict.certified else "A likely cycle", verdict.thresholds.top
+    if _is_one_cycle(verdict) or (top and _is_unlinked(verdict)):
+        return
     if top and len(verdict.top) > top:
         yield f"{cycle} runs across place {top:,}, so the top {top:,} cannot be told from the rest."
         yield f"These {len(verdict.top):,} are the smallest larger set that can."

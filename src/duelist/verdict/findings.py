@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from math import sqrt
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from duelist.errors import unknown_name
 from duelist.evidence.pairs import Pairs, rows_for
 from duelist.evidence.tallies import Tallies
 from duelist.evidence.thresholds import Thresholds
-from duelist.model.places import tiers_of, upsets
+from duelist.model.places import upsets
 from duelist.model.position import PositionBias, position_bias
 from duelist.verdict import observed_winners
 from duelist.verdict.contenders import with_real_chance
@@ -107,9 +106,11 @@ class Findings:
     @cached_property
     def chance(self) -> float:
         """The model's probability that the answer is right, within tolerance."""
-        chance = self.model.chance_of(self.tier_numbers) if self.certified else self.model.chance
+        if not self.certified:
+            return self.model.chance
+        chance = self.model.chance_of(self.tier_numbers, self.edges[:, :2])
         # The model tries only some of the ways to win among cycles, and a certificate has found one.
-        return max(chance, self.confidence) if self.certified and not self.is_direct else chance
+        return chance if self.is_direct else max(chance, self.confidence)
 
     @property
     def likely(self) -> bool:
@@ -128,8 +129,10 @@ class Findings:
 
     @cached_property
     def upsets(self) -> Ints:
-        """Rows of (upper, lower): the pairs that likely contradict that order by more than the tolerance."""
-        return upsets(self.model.posterior, self.best_first, self.tolerance, self.confidence)
+        """Rows of (upper, lower): the pairs in likely cycles that contradict that order beyond tolerance."""
+        pairs = upsets(self.model.posterior, self.best_first, self.tolerance, self.confidence)
+        upper, lower = self.model.tiered.tiers[pairs.T]
+        return pairs[np.flatnonzero(upper == lower)]
 
     @cached_property
     def top(self) -> tuple[Name, ...]:
@@ -140,10 +143,11 @@ class Findings:
     @cached_property
     def tiers(self) -> tuple[tuple[Name, ...], ...]:
         """Best first, with one name in each unless a cycle joins them. Only a ranking's can be certified."""
-        order, names = self.best_first, self._named(self.best_first.tolist())
-        numbers = self.tier_numbers if self.target == "ranking" else tiers_of(order, self.upsets)
-        ends = np.bincount(numbers).cumsum().tolist()
-        return tuple(names[start:end] for start, end in pairwise([0, *ends]) if end > start)
+        numbers = self.tier_numbers if self.target == "ranking" else self.model.tiered.tiers
+        tiers: dict[int, list[int]] = {}
+        for option, number in zip(self.best_first.tolist(), numbers[self.best_first].tolist(), strict=True):
+            tiers.setdefault(number, []).append(option)
+        return tuple(map(self._named, tiers.values()))
 
     @cached_property
     def contenders(self) -> tuple[Name, ...]:

@@ -12,7 +12,8 @@ from duelist.evidence.tallies import Tallies
 from duelist.evidence.thresholds import Thresholds
 from duelist.model.chances import chance_of_tiers, chance_of_winner
 from duelist.model.fitting import Leaning
-from duelist.model.places import likeliest_order, tiers_of, upsets
+from duelist.model.likely_cycles import Tiered, tiered
+from duelist.model.places import likeliest_order, unlinked_groups, upsets
 from duelist.model.posterior import Posterior, fit
 from duelist.model.records import Records, cautious_results, leaning_of, records_of
 from duelist.planning.planner import likeliest_first, new_planner
@@ -69,24 +70,36 @@ class LikelyAnswer:
         return likeliest_order(self.posterior, self.thresholds.tolerance)
 
     @cached_property
-    def upsets(self) -> Ints:
-        """Rows of (upper, lower): the pairs that likely contradict even the best single order."""
+    def tiered(self) -> Tiered:
+        """The answer if a ranking were sought."""
         thresholds = self.thresholds
-        return upsets(self.posterior, self._single_order, thresholds.tolerance, thresholds.confidence)
+        return tiered(self.posterior, self._single_order, thresholds.tolerance, thresholds.confidence)
+
+    @cached_property
+    def group_count(self) -> int:
+        """More than one if no chain of comparisons links some options that were compared."""
+        return int(unlinked_groups(self.posterior).max()) + 1
 
     @cached_property
     def order(self) -> Ints:
         """Every option, best first."""
+        order = self.tiered.order
+        if self.thresholds.seeks_order:
+            return order
+        leader = self._leader()
+        return np.append(leader, order[order != leader])
+
+    def _leader(self) -> int:
         order, thresholds = self._single_order, self.thresholds
-        if thresholds.seeks_order or not len(upsets(self.posterior, order, 0.0, 1 - _LIKELY_BEATEN)):
-            return order
+        if not len(upsets(self.posterior, order, 0.0, 1 - _LIKELY_BEATEN)):
+            return int(order[0])
         if chance_of_winner(self.posterior, order[0], 0.0) >= _LIKELY_BEATEN:
-            return order
+            return int(order[0])
         # Among cycles the targets differ, and the first of the best order need not be a winner.
         leader = likeliest_first(new_planner(self._pairs, thresholds))[0]
         if leader != order[0] and self._chance_of_winner(leader) >= self._chance_of_winner(order[0]):
-            return np.append(leader, order[order != leader])
-        return order
+            return int(leader)
+        return int(order[0])
 
     @cached_property
     def tiers(self) -> Ints:
@@ -96,7 +109,7 @@ class LikelyAnswer:
         """
         if not self.thresholds.seeks_order:
             return (np.arange(self._pairs.size) != self.order[0]).astype(int)
-        tiers, top = tiers_of(self.order, self.upsets), self.thresholds.top
+        tiers, top = self.tiered.tiers, self.thresholds.top
         return tiers if top is None else (tiers > tiers[self.order[top - 1]]).astype(int)
 
     @cached_property
@@ -107,17 +120,26 @@ class LikelyAnswer:
     def keep(self, kept: KeptAnswer) -> None:
         self.order, self.tiers, self.chance = np.array(kept.order), np.array(kept.tiers), kept.chance
 
-    def chance_of(self, tiers: Ints) -> float:
-        """Of any answer to the same question."""
-        if not self.thresholds.seeks_order:
-            return self._chance_of_winner(int(tiers.argmin()))
-        return self.chance_of_no_upset(tiers)
+    def chance_of(self, tiers: Ints, wins: Ints | None = None) -> float:
+        """Of any answer to the same question. Its cycles rest on `wins`, or else on the likely wins."""
+        thresholds = self.thresholds
+        if thresholds.seeks_order:
+            links = self.links(tiers, wins)
+            chance = chance_of_tiers(self.cautious_posterior, tiers, thresholds.tolerance, links)
+        else:
+            chance = self._chance_of_winner(int(tiers.argmin()))
+        # Only the prior places unlinked groups. Any of them could be the best, so no answer is likely.
+        return chance if self.group_count == 1 else min(chance, thresholds.confidence) / self.group_count
 
-    def chance_of_no_upset(self, tiers: Ints) -> float:
-        """That no option beats one in an earlier tier by more than the tolerance."""
-        if not tiers.any():
-            return 1.0
-        return chance_of_tiers(self.cautious_posterior, tiers, self.thresholds.tolerance)
+    def links(self, tiers: Ints, wins: Ints | None = None) -> Ints:
+        """The wins behind each shared tier of a ranking, or behind the cycle that widens a top k."""
+        top, members = self.thresholds.top, self.order[tiers[self.order] == 0]
+        links = self.tiered.links if wins is None else wins
+        if not self.thresholds.seeks_order or len(members) == top:
+            return links[:0]
+        if top and wins is None:
+            links = links[self.tiered.tiers[links[:, 0]] == self.tiered.tiers[members[-1]]]
+        return links[tiers[links[:, 0]] == tiers[links[:, 1]]]
 
     def _chance_of_winner(self, option: int) -> float:
         thresholds = self.thresholds

@@ -17,7 +17,14 @@ _NOTEBOOK_ROWS = 10
 def sentences(verdict: Findings) -> list[str]:
     """What follows the headline, a topic to each entry."""
     if not verdict.comparisons and not verdict.certified:
-        return [f"Any of the {len(verdict.options):,} options could win.", *map(printable, verdict.notes)]
+        outcome = "win" if verdict.thresholds.top is None else f"be in the top {verdict.thresholds.top:,}"
+        size = len(verdict.options)
+        unknown = (
+            f"The {size:,} options could come in any order."
+            if verdict.target == "ranking"
+            else f"Any of the {size:,} options could {outcome}."
+        )
+        return [unknown, *map(printable, verdict.notes)]
     topics = [
         answer.certainty,
         answer.cost,
