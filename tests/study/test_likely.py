@@ -85,9 +85,9 @@ def test_a_newcomer_reopens_a_finished_study():
 def test_pending_duels_count_against_the_answer():
     """Here every duel that the leader would lose is slow to come back."""
     study = Study(["a", "b"], until="likely", seed=0)
-    for turn in range(60):
+    for turn in range(630):
         duel = study.ask()
-        if turn % 2:
+        if turn % 3 == 0:
             study.tell(duel, "a")
     assert not study.finished and study.awaiting_last_answers
     for duel in study.pending():
