@@ -70,7 +70,8 @@ def main() -> None:
     if asked.data and not (asked.data / "matrices").is_dir():
         parser.error(f"{asked.data} has no matrices folder")
 
-    duelist.Study(2).prepare()  # Otherwise the first small jobs would be timed uncompiled.
+    for settings in {}, {"policy": "likely"}:  # Otherwise the first small jobs would be timed uncompiled.
+        duelist.Study(3, **settings).prepare()
     found, failed = [], []
     for script in asked.only:
         if not asked.data and "{data}" in "".join(SCRIPTS[script]):

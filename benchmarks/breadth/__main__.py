@@ -73,14 +73,16 @@ class Breadth:
         usable = [shape for shape in reversed(shapes) if (self.folders[shape] / job.needs).exists()]
         # Inputs that differ only in what the job ignores are timed once.
         wanted = sorted({(shape.options, job.work(shape)): shape for shape in usable}.values())
-        ours = self.time(job.code, wanted, job.cold)
+        ours = self.time(job.code, wanted)
         self._note_growth(job, ours, wanted)
         cells = {shape: ours[shape].seconds / unit if shape in ours else "cut" for shape in wanted}
         theirs = self.time(job.peer[1], list(ours)) if job.peer else {}
         ratios = [ours[shape].seconds / theirs[shape].seconds for shape in theirs] or [None]
         timings = list(ours.values()) or [Timing(math.nan, math.nan, math.nan)]
         times = [cells.get(shape) for shape in shapes]
-        return Row(timings[0].start, times, timings[-1].mebibytes, (ratios[0], ratios[-1]))
+        # A small job leaves an empty cache empty, so only the first input is timed from one.
+        starts = list(self.time(job.code, wanted[:1], cold=True).values()) if job.cold else []
+        return Row((starts or timings)[0].start, times, timings[-1].mebibytes, (ratios[0], ratios[-1]))
 
     def _note_growth(self, job: Job, ours: dict[Shape, Timing], wanted: list[Shape]) -> None:
         if len(ours) < len(wanted):
