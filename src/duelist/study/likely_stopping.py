@@ -4,16 +4,16 @@ The model is asked only now and then, since each check fits it afresh. A certifi
 """
 
 from collections import deque
-from dataclasses import replace
 
 import numpy as np
 
 from duelist.evidence.pairs import new_pairs
-from duelist.evidence.tallies import PENDING, Tallies
+from duelist.evidence.tallies import Tallies
 from duelist.evidence.weights import with_tallies
 from duelist.model.chances import asserted_pairs, doubts
 from duelist.model.stopping import first_check, next_check
 from duelist.study.events import Event
+from duelist.study.results import without_pending
 from duelist.study.state import Pair, StudyState
 from duelist.study.stopping import TOO_MANY_MISSED, Stopping
 from duelist.verdict.likely import KeptAnswer, LikelyAnswer, likely_answer
@@ -89,7 +89,7 @@ class LikelyStopping:
     def _check(self) -> None:
         state, confidence = self._state, self._state.settings.confidence
         tallies = state.tallies()
-        answer = self._answer_from(replace(tallies, count=tallies.count * (tallies.status != PENDING)))
+        answer = self._answer_from(without_pending(tallies))
         self._hopeful = answer.chance >= confidence
         self._checked_at, self._due_at = self._duels, next_check(self._duels, answer.chance, confidence)
         self._weigh_closed_pairs(answer)

@@ -1,6 +1,7 @@
 """How a study's duels stand, counted by all that matters to the evidence."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,6 +59,11 @@ def tallies_of(
         options, first, second, rows[:, 4], rows[:, 5], "random", tuple(samples), status=status
     )
     return everything.among(options, places)
+
+
+def without_pending(tallies: Tallies) -> Tallies:
+    """A study's tallies as if its pending duels had not been asked."""
+    return replace(tallies, count=tallies.count * (tallies.status != PENDING))
 
 
 def _sample(heading: str, kind: Any, labels: Sequence[str | None], chosen: Ints) -> Sample:

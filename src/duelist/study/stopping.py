@@ -13,6 +13,7 @@ from duelist.proof.ledger import Ledger
 from duelist.study.cases import CaseDraws, useful_passes
 from duelist.study.events import Event, unordered
 from duelist.study.journal import Journal
+from duelist.study.results import without_pending
 from duelist.study.state import Pair, StudyState
 
 # Checks that read all the results are repeated when the answers have grown by a part.
@@ -42,7 +43,7 @@ class Stopping:
         self._state, self._cases = state, cases
         tallies = state.tallies()
         unsampled = tuple(each._replace(codes=np.full_like(each.codes, NOBODY)) for each in tallies.samples)
-        hopeful = replace(tallies, samples=unsampled, count=tallies.count * (tallies.status != PENDING))
+        hopeful = replace(without_pending(tallies), samples=unsampled)
         self._ledger = Ledger.of(hopeful, state.thresholds)
         self._news: list[float] = []
         self._answers = self._next_review = 0
